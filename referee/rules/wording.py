@@ -20,6 +20,7 @@ _TEXTS = {
     "hold_still": later("I cannot follow the table. Hold the camera still, or prop it up."),
     "aim_camera": later("I cannot see the pile. Point the camera at it."),
     "cannot_read": later("I cannot read these cards. Add light, or bring the camera closer."),
+    "lost_count": later("I have lost count. If the game is over, correct a count to tell me."),
     "takes": later("{player} takes {cards}."),
     "back_in": later("{player} is back in."),
     "mirrored": later("Play is going the other way round."),
@@ -53,6 +54,7 @@ _BRIEF_SPEECH = {
     "hold_still": later("Hold the camera still."),
     "aim_camera": later("I cannot see the pile."),
     "cannot_read": later("I cannot read the cards."),
+    "lost_count": later("I have lost count."),
     "mirrored": later("Other way round!"),
 }
 _PATTERNS = {"double_decker": later("Double Decker!"), "slamwich": later("Slamwich!"), "thief": later("A Thief!")}

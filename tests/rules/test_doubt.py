@@ -114,3 +114,28 @@ LOST = (Pause(1.2), Gap(1.5, "no picture"), Pause(1.5, paused=False))
 def test_after_the_camera_was_lost_nobody_is_called_out_until_a_count_is_set(told, calls):
     setup = table(stacks={"Ann": 10, "Bo": 1, "Cy": 10})
     assert said(play("Ann:egg Bo:jam Cy:ham Ann:muncher-1", setup, *told).calls) == calls
+
+
+@pytest.mark.parametrize(
+    ("told", "calls", "winners"),
+    [
+        ((), "out:Bo win:Ann", ("Ann",)),
+        (LOST, "lost_count", ()),
+        ((*LOST, FixCount(9, "Ann", 11)), "lost_count win:Ann", ("Ann",)),
+        ((*LOST, FixCount(9, "Bo", 4)), "lost_count back_in:Bo", ()),
+    ],
+)
+def test_after_the_camera_was_lost_nobody_wins_until_a_count_is_set(told, calls, winners):
+    game = play("Ann:egg Bo:jam Ann:ham Ann:fig", table(TWO, {"Ann": 10, "Bo": 1}), *told)
+    assert (said(game.calls), game.state.winners) == (calls, winners)
+
+
+def test_nor_does_anybody_win_a_timed_game():
+    game = play("Ann:egg Bo:jam +70 Ann:ham", table(TWO, {"Ann": 10, "Bo": 5}, minutes=1), *LOST)
+    assert (said(game.calls), game.state.winners) == ("time_up lost_count", ())
+
+
+@pytest.mark.parametrize(("told", "calls"), [((), "out:Bo double_decker:Cy"), (LOST, "unsure takes:Bo")])
+def test_a_first_hand_is_not_passed_over_on_a_doubted_count(told, calls):
+    setup = table(stacks={"Ann": 10, "Bo": 1, "Cy": 10})
+    assert said(play("Ann:egg Bo:jam Cy:ham Ann:ham Bo,Cy!" + " Bo<" * bool(told), setup, *told).calls) == calls

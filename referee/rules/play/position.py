@@ -90,6 +90,7 @@ class Position:
         self.quiet_since_s: float | None = None  # None once the coach has said whose turn it is
         self.pattern_named = False
         self.counts_doubted = False  # play went on while the camera was lost, and nobody has set a count since
+        self.count_asked = False  # by those counts the game is over
         self.time_up = False
         self.winners: tuple[str, ...] = ()
         self.said: list[Call] = []
@@ -208,6 +209,12 @@ class Position:
                 self.put_out(name)
 
     def _declare(self, winners: tuple[str, ...]) -> None:
+        if winners and winners != self.winners and self.counts_doubted:
+            if not self.count_asked:
+                self.say("lost_count")
+            self.count_asked = True
+            return
+        self.count_asked = False
         if winners and winners != self.winners:
             if len(winners) == 1:
                 self.say("win", winners[0])

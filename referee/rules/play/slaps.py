@@ -34,12 +34,16 @@ def judge_slap(position: Position, slap: Slap) -> None:
         return
     pattern = position.pile.pattern(position.rules)
     could_be_good = position.pile.might_be_good(position.rules)
-    first, hands = _hands_that_count(position, slap, out_may_slap=could_be_good and position.rules.slap_back_in)
+    back_in = position.rules.slap_back_in
+    first, hands = _hands_that_count(
+        position, slap, out_may_slap=could_be_good and (back_in or position.counts_doubted)
+    )
     if not hands and (slap.player or slap.order):
         return
     debt = position.debt
     gatherer = debt.player if debt and debt.closes_s is not None else None
-    if pattern:
+    # Whoever is out only by a doubted count may have cards after all, and the table can see.
+    if pattern and (back_in or not first or not position.table[first].out):
         _count_hands(position, hands)
         _time_hands(position, slap)
         _judge_good_slap(position, slap, pattern, first, hands)
