@@ -17,7 +17,7 @@ from referee.vision.closeup.shots import ArmNetwork, Shot, Shots, area, within
 from referee.vision.pile.looks import Look, Looker
 from referee.vision.pile.reader import PileReader
 from referee.vision.pile.tracker import PileTracker
-from referee.vision.scales import Scales
+from referee.vision.scales import PLAIN_ODDS, Scales
 from referee.vision.seating import Seating
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.steady import TableFrame
@@ -26,7 +26,6 @@ from referee.vision.view import HandView, PhotoFinish, View
 Watched = Card | Slap | Take | Gap | Retract
 
 _NOTICING_S = 0.15  # from a card or a hand coming down to the first sign of it
-_PLAIN_ODDS = 3.0
 _OFF_CENTRE_WIDTHS, _OFF_SIZE = 0.35, 0.12  # beyond these the lens is aimed again
 _EMPTY, _BARED_AREA = 0.85, 0.25  # the network's chance that there is no pile, and the square widths that must change
 _TAKING_S = 1.5  # from the pile's leaving to its place being seen bare
@@ -131,7 +130,7 @@ class PileWatch:
         """The rules hear of the cards under a slap a frame before it is judged, so that their hint is about it."""
         judge, now, seen = self._stages.judge, self._shots.last.t, list[Watched]()
         for moment, cards_told in list(self._slaps.items()):
-            if moment.odds < _PLAIN_ODDS and any(o.t > moment.t and o.odds > _PLAIN_ODDS for o in self._slaps):
+            if moment.odds < PLAIN_ODDS and any(o.t > moment.t and o.odds > PLAIN_ODDS for o in self._slaps):
                 del self._slaps[moment]  # it was the hover before that slap
                 continue
             last = ending or judge.is_over(moment, now)

@@ -12,6 +12,8 @@ from referee.base.paths import MODELS
 Question: TypeAlias = Literal["card", "face", "slap", "first"]
 Evidence: TypeAlias = Mapping[str, float]
 
+PLAIN_ODDS = 3.0  # of a moment that was plainly seen. A hover gets less, and so does a hand that uncovers a picture
+
 
 class Subject(Protocol):
     """A flip or a slap."""

@@ -13,10 +13,10 @@ from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.locate.scout import Spot
 from referee.vision.pile_watch import PileWatch, Stages, Watched
+from referee.vision.scales import PLAIN_ODDS
 from referee.vision.steady import TableFrame
 
 _MOST_HELD = 24
-_PLAIN_ODDS = 3.0  # of a landing. A hand that uncovers a picture on the lid gets less
 
 
 class Trial:
@@ -50,7 +50,7 @@ class Trial:
     @property
     def landings(self) -> int:
         """How many cards were plainly seen to land."""
-        return sum(flip.noticed > _PLAIN_ODDS and not flip.is_back for flip in self.watch.reader.flips)
+        return sum(flip.noticed > PLAIN_ODDS and not flip.is_back for flip in self.watch.reader.flips)
 
     @property
     def is_proven(self) -> bool:

@@ -1,6 +1,7 @@
 """The finder's Ultralytics network, its loss, and its export to ONNX."""
 
 import copy
+import io
 import os
 import tempfile
 from pathlib import Path
@@ -49,19 +50,20 @@ class Loss(v8SegmentationLoss):  # type: ignore[misc]
         return 3 * ((error * near).sum((1, 2)) / (box[:, 2:] - box[:, :2]).prod(1)).mean()
 
 
-def export(model: Any, path: Path) -> None:
-    """Writes a network that takes BGR in 0..1, at any size divisible by 32, and gives detections and prototypes."""
+def exported(model: Any) -> bytes:
+    """An ONNX network that takes BGR in 0..1, at any size divisible by 32, and gives detections and prototypes."""
     fused = copy.deepcopy(model).to(memory_format=torch.contiguous_format).eval().fuse(verbose=False)
     head = fused.model[-1]
     head.export, head.dynamic, head.format = True, True, "onnx"
     torch.onnx.export(
         fused,
         (torch.zeros(1, 3, SIDE_PX, SIDE_PX),),
-        str(path),
+        content := io.BytesIO(),  # type: ignore[arg-type, unused-ignore]
         input_names=["image"],
         output_names=["detections", "prototypes"],
         dynamic_axes={"image": {2: "height", 3: "width"}, "detections": {2: "cells"}, "prototypes": {2: "y", 3: "x"}},
         opset_version=17,
         dynamo=False,
     )
-    onnx.checker.check_model(str(path))
+    onnx.checker.check_model(content.getvalue())
+    return content.getvalue()

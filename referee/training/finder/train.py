@@ -1,6 +1,7 @@
 """Rebuilds the card finder from a seed: `python -m referee.training._train_finder models/finder.onnx`."""
 
 import argparse
+import io
 import time
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ import torch
 from numpy.random import Generator
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
-from referee.training.finder.network import Loss, build, export
+from referee.training.finder.network import Loss, build, exported
 from referee.training.finder.scenes import Scene, make_scenes
 
 _BATCH = 32
@@ -79,11 +81,10 @@ def train(scenes: list[Scene], steps: int, seed: int, out: Path, checkpoint: Pat
             recent = np.mean(losses[-100:], 0).round(3)
             print(f"step {step}: box, mask, score, edge losses {recent}, {time.process_time():.0f} CPU s", flush=True)
         if step % _SAVE_EVERY_STEPS == 0 or step == steps:
-            export(mean.module, partial := out.with_suffix(".partial"))
-            partial.replace(out)
+            write_whole(out, exported(mean.module))
             if checkpoint:
-                torch.save((step, [part.state_dict() for part in parts]), partial := checkpoint.with_suffix(".partial"))
-                partial.replace(checkpoint)
+                torch.save((step, [part.state_dict() for part in parts]), content := io.BytesIO())
+                write_whole(checkpoint, content.getvalue())
 
 
 def main() -> None:

@@ -12,10 +12,11 @@ from numpy.random import Generator
 
 from referee.base.arrays import Image, Points
 from referee.base.errors import InputError, RefereeError
+from referee.base.files import write_whole
 from referee.cards.find.finder import FINDER_MODEL, CardFinder
 from referee.cards.find.outline import centre_and_width, filled, moved, overlap, placement, resample
 from referee.cards.find.photo import read_photo
-from referee.training.finder.network import Loss, build, export
+from referee.training.finder.network import Loss, build, exported
 from referee.training.finder.scenes import MASK_PX, SIDE_PX, Scene, make_scenes
 from referee.training.finder.train import batch_of
 
@@ -94,7 +95,7 @@ def tune(examples: list[Example], steps: int, seed: int, out: Path) -> None:
         optimiser.step()
         if step % 50 == 0:
             print(f"step {step} of {steps}", flush=True)
-    export(model, out)
+    write_whole(out, exported(model))
 
 
 def _from_onnx(path: Path) -> Any:
