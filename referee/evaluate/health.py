@@ -20,7 +20,7 @@ from referee.base.quiet import load_media_libraries
 OUR_OPENCV = "opencv-contrib-python"
 _OPENCVS = (OUR_OPENCV, "opencv-contrib-python-headless", "opencv-python", "opencv-python-headless")
 QUIET_MEDIAPIPES = ("0.10.21", "0.10.33")  # from 0.10.35 it reports usage, with no switch
-OUR_MODELS = ("arms.onnx", "finder.onnx", "moments.onnx", "stop.onnx")
+OUR_MODELS = ("arms.onnx", "finder.onnx", "moments.onnx", "order.onnx", "stop.onnx")
 _WATCH_S = 3.0  # the rate is taken from the last two, after the exposure has settled
 _SPEAK = "from referee.sound.piper import Piper; raise SystemExit(not Piper()('Ready.').any())"
 _SPEAK_S = 120

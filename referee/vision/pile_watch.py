@@ -68,6 +68,12 @@ class PileWatch:
         return self._shots.lens
 
     @property
+    def is_bare(self) -> bool:
+        """Whether neither a card nor an arm lies where the pile is."""
+        shot = self._shots.last
+        return area((shot.card | shot.arm) & within(self._place, 0.6)) < _BARED_AREA
+
+    @property
     def horizon(self) -> float:
         slaps = [moment.t for moment in self._slaps if moment.odds > 0]
         return min(self._shots.last.t - _NOTICING_S, self._pile.deciding_from, *slaps)

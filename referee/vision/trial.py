@@ -6,6 +6,7 @@ A picture on the box's lid looks the same as a card left over from the deal, and
 from collections import deque
 from collections.abc import Collection, Sequence
 
+from referee.rules.doubt import SURE
 from referee.rules.hint import Hint
 from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Slap
@@ -31,6 +32,7 @@ class Trial:
         frames += [frame for frame in recent if not under or frame.t > under.frame.t]
         lens = Lens(*spot.card.centre, spot.card.width_px, SPAN_WIDTHS)
         self.watch = PileWatch(stages, lens, frames[0], counted=under is not None)
+        self._came_late = not (playing or under or self.watch.is_bare)
         if playing:
             self.held.append(Gap(frames[0].t - 0.001, "the pile has moved"))
         if under and (labels := self.watch.reader.labels):
@@ -61,6 +63,15 @@ class Trial:
         slapped = any(isinstance(each, Slap) for each in self.held)
         flipped = any(isinstance(each, Card) and each.t > 0 for each in self.held)
         return len(self._labels) >= 2 + doubtful or (flipped and self.landings > 0 and (self.has_known_face or slapped))
+
+    @property
+    def seen(self) -> list[Watched]:
+        """What was held. If the place was in use before the look back began, a card may lie unseen under the first."""
+        seen = list(self.held)
+        first = next((each for each in seen if isinstance(each, Card)), None)
+        if first and self._came_late:
+            seen.insert(seen.index(first) + 1, Gap(first.t + 0.001, "hidden pile", 1 - SURE))
+        return seen
 
     def see(self, frame: TableFrame) -> None:
         self.held.extend(self.watch.see(frame, Hint()))

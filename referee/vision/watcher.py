@@ -128,7 +128,7 @@ class Watcher:
         if first and dealer and first.player == dealer and not self._watch:
             self._left_over_t = first.t
         self._watch, self._trial, self._scout.on_trial, self._active_t = trial.watch, None, set(), self._now
-        return list(trial.held)
+        return trial.seen
 
     def _drop_trial(self) -> None:
         if self._trial:

@@ -1,6 +1,7 @@
 """The whole of vision on the start of one rendered game, spoilt in the ways that cameras and rooms spoil one."""
 
 import json
+import shutil
 from itertools import takewhile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 import referee
+from referee.rules.doubt import is_likely, is_sure
 from referee.video.file import VideoFile
 from referee.vision.slap.hand_finder import HandFinder
 
@@ -153,3 +155,21 @@ def test_noise_and_darkness_make_no_card_and_no_call(watch, side):
     rng = np.random.default_rng(0)
     pictures = [(n / 15, rng.integers(0, 256 if n > 10 else 1, (side, side, 3), np.uint8)) for n in range(30)]
     assert watch(pictures) == ([], [])
+
+
+def logged(folder, kind):
+    return [line for line in map(json.loads, (folder / "log.jsonl").read_text().splitlines()) if line["type"] == kind]
+
+
+@pytest.mark.parametrize(("start_t", "gaps"), [(0, []), (CARDS[1]["t"] - 0.15, ["hidden pile"])])
+def test_a_pile_that_is_first_seen_under_a_hand_may_hold_more_than_was_seen(frames, watch, tmp_path, start_t, gaps):
+    watch((t, image) for t, image in frames if t >= start_t)
+    assert [gap["reason"] for gap in logged(tmp_path, "gap")] == gaps
+
+
+def test_a_face_that_the_deck_lacks_is_learnt_but_is_not_sure(frames, watch, tmp_path):
+    lacked = CARDS[1]["card"]
+    shutil.copytree(DATASETS / "deck", tmp_path / "deck", ignore=shutil.ignore_patterns(f"{lacked}.*"))
+    cards, _ = watch(frames, deck=tmp_path / "deck")
+    assert (cards[1]["card"], is_likely(cards[1]["confidence"])) == ("face-1", True)
+    assert [is_sure(card["confidence"]) for card in cards[:2]] == [True, False]

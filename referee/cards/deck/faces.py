@@ -55,6 +55,7 @@ class Faces:
 
     def __init__(self, deck: Deck | None = None, taken: Iterable[str] = ()) -> None:
         photos = deck.photos if deck else ()
+        self.taught = bool(photos)
         # Replaced, never changed in place, so that the page may look while the game reads.
         self._faces = tuple(Face(photo.label, Template(photo.cutout)) for photo in photos)
         self._writer = DeckWriter({face: photo.path for face, photo in zip(self._faces, photos, strict=True)})

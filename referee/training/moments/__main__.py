@@ -1,4 +1,4 @@
-"""Rebuilds the moments network and the scales: `python -m referee.training.moments --help`."""
+"""Rebuilds the moments and order networks and the scales: `python -m referee.training.moments --help`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +24,21 @@ def network(
 
     folder.mkdir(parents=True, exist_ok=True)
     train(folder, list(range(FIRST_SEED, FIRST_SEED + lessons)), steps, MODELS / "arms.onnx", out)
+
+
+@app.command()
+def order(
+    folder: Folder,
+    drills: Annotated[int, typer.Option(min=2)] = 700,
+    steps: Annotated[int, typer.Option(min=1)] = 6000,
+    out: Path = MODELS / "order.onnx",
+) -> None:
+    """Film slaps, and train the network that says which hand was first."""
+    from referee.training.order.drills import FIRST_SEED
+    from referee.training.order.train import train
+
+    folder.mkdir(parents=True, exist_ok=True)
+    train(folder, list(range(FIRST_SEED, FIRST_SEED + drills)), steps, MODELS / "arms.onnx", out)
 
 
 @app.command()

@@ -71,7 +71,7 @@ def answers(truth: Path, times: Floats) -> dict[str, Floats]:
             said["ages"][index, number, -1] = age_s > AGES_S[-1] + 2 * _BLURRED_S
             if act and 0 <= age_s <= AGES_S[-1]:
                 said["ages"][index, number, :-1] = np.maximum(1 - np.abs(AGES_S - age_s) / AGES_S[1], 0)
-                said["lanes"][index, :, number] = _near(act) / _near(act).sum()
+                said["lanes"][index, :, number] = (near := near_lanes(act["clock"])) / near.sum()
                 if kind == "card":
                     said["flip"][index] = np.stack(
                         [[act["left"]] * LANES, OUTWARD @ act["place"], ACROSS @ act["place"]], 1
@@ -89,14 +89,15 @@ def _time(act: dict[str, Any]) -> float:
     return float(act["t"])
 
 
-def _near(act: dict[str, Any]) -> Floats:
-    return np.asarray(np.exp(-(((CLOCKS - act["clock"] + 6) % 12 - 6) ** 2) / (2 * _LANE_SPREAD_HOURS**2)))
+def near_lanes(clock: float) -> Floats:
+    """How much each lane is that of an arm from this direction, up to 1."""
+    return np.asarray(np.exp(-(((CLOCKS - clock + 6) % 12 - 6) ** 2) / (2 * _LANE_SPREAD_HOURS**2)))
 
 
 def _touches(touches: list[dict[str, Any]], t: float) -> Floats:
     rows = np.tile([0.0, 1, 0, 0], (LANES, 1))
     for touch in touches:
-        near = _near(touch)
+        near = near_lanes(touch["clock"])
         if touch["t"] > t:
             rows[(near > 0.05) & (rows[:, 0] == 0), 1] *= touch["t"] > t + _BLURRED_S
             continue

@@ -15,15 +15,13 @@ from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
 from referee.training.moments.examples import LEVELS, answers, prepare
 from referee.training.moments.network import MomentsNet, OneShot
+from referee.training.moments.spoiling import MIRROR, mirror, spoil
 from referee.vision.closeup.heads import KINDS, Head
-from referee.vision.closeup.lanes import CELLS, LANES, STRIP, Cell, Vote
 
 _GAMES, _SHOTS = 6, 96  # in a batch
 _WARMING_SHOTS = 14  # at the start of a stretch, which the network sees too little of the past to answer for
 _PEAK_RATE = 4e-3
 _CHECKED_SHARE = 0.05  # of the lessons are not trained on
-_MIRROR = torch.from_numpy(-np.arange(LANES) % LANES)
-_NOISE = torch.randn(2 * _SHOTS * LANES * CELLS, generator=torch.Generator().manual_seed(0)).bfloat16()
 
 Batch = dict[str, Tensor]
 
@@ -48,42 +46,17 @@ def _batch(lessons: list[Batch], rng: np.random.Generator, spoilt: bool) -> Batc
         stretch["shots"] = stretch["shots"].bfloat16().div_(LEVELS)
         if spoilt:
             stretch = _mirrored(stretch) if rng.random() < 0.5 else stretch
-            _spoil(stretch["shots"], rng)
+            spoil(stretch["shots"], rng)
         stretches.append(stretch)
     return {name: torch.stack([stretch[name] for stretch in stretches]) for name in stretches[0]}
 
 
-def _parts(shots: Tensor) -> tuple[Tensor, Tensor]:
-    return shots[..., :CELLS].unflatten(-1, (len(Cell), *STRIP)), shots[..., CELLS:-1].unflatten(-1, (2, len(Vote)))
-
-
 def _mirrored(stretch: Batch) -> Batch:
-    stretch |= {name: stretch[name][:, _MIRROR] for name in ("shots", "lanes", "flip", "touch")}
-    cells, votes = _parts(stretch["shots"])
-    cells[:] = cells.flip(-1)
-    cells[:, :, Cell.FROM_ACROSS] *= -1
-    votes[..., [Vote.PALM_ACROSS, Vote.LEFT, Vote.TURN]] *= -1
+    stretch |= {name: stretch[name][:, MIRROR] for name in ("shots", "lanes", "flip", "touch")}
+    mirror(stretch["shots"])
     stretch["flip"][..., 0], stretch["touch"][..., 3] = 1 - stretch["flip"][..., 0], 1 - stretch["touch"][..., 3]
     stretch["flip"][..., 2] *= -1
     return stretch
-
-
-def _spoil(shots: Tensor, rng: np.random.Generator) -> None:
-    """The arm network errs on real hands as it never does on ours, and most of all in whether one is flat."""
-    cells, votes = _parts(shots)
-    if rng.random() < 0.6:
-        gain, bias = rng.uniform(0, 1), rng.uniform(-0.7, 0.4)
-        cells[:, :, Cell.FLAT].mul_(gain).add_(cells[:, :, Cell.HAND], alpha=bias)
-        votes[..., Vote.FLAT].mul_(gain).add_((6 * votes[..., Vote.AREA]).clamp(max=1), alpha=bias)
-    cells *= torch.from_numpy(np.exp(rng.normal(0, 0.13, (len(Cell), 1, 1)))).bfloat16()
-    if rng.random() < 0.3:
-        cells[:, :, rng.integers(Cell.HAND, len(Cell))] = 0
-    start = rng.integers(len(_NOISE) - cells.numel())
-    cells.addcmul_(
-        cells.abs() + 0.15, _NOISE[start : start + cells.numel()].view(cells.shape), value=rng.uniform(0, 0.35)
-    )
-    votes[..., : Vote.FLAT] *= float(np.exp(rng.normal(0, 0.12)))
-    votes += torch.randn_like(votes) * rng.uniform(0, 0.05) * (votes[..., :1] > 0.05)
 
 
 def _losses(own: Tensor, shared: Tensor, batch: Batch) -> Tensor:

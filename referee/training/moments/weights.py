@@ -11,10 +11,11 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.cards.deck.faces import Faces
-from referee.cards.deck.folder import load_deck
+from referee.cards.deck.folder import Deck, load_deck
 from referee.evaluate.scoring import logged_lines
 from referee.game.referee import Referee
 from referee.log.file import read_log
+from referee.rules.labels import BACK, is_untold
 from referee.training.moments.lessons import random_recipe
 from referee.training.sim.clip import last_file, plan, write_clip
 from referee.video.file import VideoFile
@@ -22,15 +23,15 @@ from referee.vision.scales import Evidence, Question, Scales, Subject
 from referee.vision.watcher import Watcher
 
 FIRST_SEED = 60_000  # no lesson's, and no suite's
-_WITHOUT_DECK = 4  # one game in this many
+_LACKED_FACES = 4
 _TRUE_MOMENT_S, _HIDDEN_S = 0.45, 1.5
 # The first pass plays with these, and a weight stays near them where the games say little about it.
 _GUESSES: dict[str, dict[str, float]] = {
     "card": {"bias": -1, "noticed": 3, "new_face": 7, "novel": 5, "old_in_view": -3, "replaced": 2.5}
     | {"hasty": -2, "elusive": -7, "apart": -5},
-    "face": {"bias": -1, "named": 3, "clean": 1, "score": 1, "lead": 1, "old": -5, "off_place": -1, "disturbed": -3},
+    "face": {"bias": -1, "named": 3, "clean": 1, "score": 1, "lead": 1, "old": -5, "off_place": -1, "novel": -2},
     "slap": {"bias": -0.5, "noticed": 3, "slappable": 2, "hand_down": 1, "hand_flat": 0.5, "hand_short": -1},
-    "first": {"bias": 0, "noticed": 3, "beneath": 1.5, "sooner": 2, "whole_in_heap": -0.5, "whole_alone": 0.5},
+    "first": {"bias": 0, "ordered": 2.2, "noticed": 0.8, "whole_in_heap": -0.5, "whole_alone": 0.5},
 }
 # Of a weight about its guess, from leaving out one game at a time. Slaps are too few to move theirs far.
 _SPREADS = {"card": 1.5, "face": 1.5, "slap": 0.3, "first": 0.6}
@@ -75,8 +76,8 @@ def film_game(seed: int, folder: Path) -> Path:
 def answers(truth: Path, model: Path) -> dict[str, list[tuple[dict[str, float], bool]]]:
     """For each question, the evidence each time that it was asked in this game, and whether the answer was yes."""
     log, scales = read_log(truth), _NotingScales(model)
-    has_deck = log.header["seed"] % _WITHOUT_DECK > 0
-    faces = Faces(load_deck(truth.parent / log.header["deck"]) if has_deck else None)
+    deck = _as_taught(load_deck(truth.parent / log.header["deck"]), log.header["seed"])
+    faces = Faces(deck)
     watcher = Watcher(faces, log.setup.seats, scales)
     with closing(Referee(log.setup, faces, watcher=watcher)) as referee:
         for frame in VideoFile(truth.with_name(truth.name.replace(".truth.jsonl", ".mp4"))):
@@ -84,9 +85,20 @@ def answers(truth: Path, model: Path) -> dict[str, list[tuple[dict[str, float], 
     cards, slaps = ([line for line in logged_lines(truth) if line["type"] == kind] for kind in ("card", "slap"))
     rows = {"card": _happened(scales.asked["card"], cards), "slap": _happened(scales.asked["slap"], slaps)}
     for question, lines, field in (("face", cards, "card"), ("first", slaps, "player")):
-        pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in scales.asked[question])
+        # The truth has no word for a face that the referee has grouped by itself.
+        named = (asked for asked in scales.asked[question] if not is_untold(asked.answer or ""))
+        pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in named)
         rows[question] = [(asked.evidence, asked.answer == true[field]) for asked, true in pairs if true]
-    return rows if has_deck else rows | {"face": []}
+    return rows if deck else rows | {"face": []}
+
+
+def _as_taught(deck: Deck, seed: int) -> Deck | None:
+    """One family in four has taught no deck, and another has left some faces out of theirs."""
+    faces = sorted(set(deck.labels) - {BACK})
+    lacked = np.random.default_rng(seed).permutation(faces)[:_LACKED_FACES].tolist() * (seed % 4 == 1)
+    return (
+        replace(deck, photos=tuple(photo for photo in deck.photos if photo.label not in lacked)) if seed % 4 else None
+    )
 
 
 def fit_scales(folder: Path, games: int, passes: int, out: Path) -> None:

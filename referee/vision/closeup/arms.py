@@ -21,14 +21,11 @@ _MAX_VOTERS = 220
 
 @dataclass(frozen=True, eq=False)
 class Arm:
-    """One arm in one picture. Places are in card widths from the middle; `flat` to `left` are log-odds."""
+    """One arm in one picture. Places are in card widths from the middle."""
 
     palm: Floats
     direction: Floats  # a unit vector towards its owner
-    flat: float
-    over: float
-    under: float
-    left: float
+    left: float  # log-odds
     mask: Mask  # at the maps' size
 
     @property
@@ -78,12 +75,12 @@ def find_arms(maps: Floats) -> tuple[Arm, ...]:
         near_palm = agreement * np.exp(-np.sum(values[own, Layer.PALM_X :] ** 2, axis=1) / 3)
         way = (agreement * np.where(in_hand, 0.2, 1)) @ ways[own]
         way /= np.linalg.norm(way) + 1e-9
-        flat, over, under, *thumb = np.average(values[own, Layer.FLAT : Layer.FROM_X], 0, near_palm + 1e-9).tolist()
+        thumb = np.average(values[own, Layer.THUMB_X : Layer.FROM_X], 0, near_palm + 1e-9).tolist()
         left = 2 * float(np.arctanh(np.clip(thumb[0] * way[1] - thumb[1] * way[0], -_SUREST_THUMB, _SUREST_THUMB)))
         mask = np.zeros(maps.shape[1:], bool)
         mask[y[own], x[own]] = True
         palm = np.average(palms[own], 0, near_palm + 1e-9)
-        arms.append(Arm(palm, way, flat, over, under, left, mask))
+        arms.append(Arm(palm, way, left, mask))
     return tuple(arms)
 
 

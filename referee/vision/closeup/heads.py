@@ -20,6 +20,7 @@ class Head(IntEnum):
     LEFT = 3  # log-odds that the flipper's hand is a left one
     PLACE_ALONG = 4  # where the card lies, in card widths
     PLACE_ACROSS = 5
+    # The rest only help the training. In play, the order network says them better.
     TOUCHED = 6  # log-odds that this lane has a hand in the slap
     LAG = 7  # after the first hand
     SLAP_LEFT = 8

@@ -10,7 +10,7 @@ from referee.base.arrays import Floats
 from referee.base.onnx import Network
 from referee.base.paths import MODELS
 from referee.vision.closeup.heads import AGES_S, DILATIONS, KINDS, WIDTH, Head
-from referee.vision.closeup.lanes import ACROSS, CLOCKS, LANES, OUTWARD, lanes_of
+from referee.vision.closeup.lanes import ACROSS, LANES, OUTWARD, lane_chances, lanes_of, likeliest_clock
 from referee.vision.closeup.shots import Shot
 from referee.vision.scales import chance, log_odds
 
@@ -27,23 +27,18 @@ class Moment:
     t: float
     odds: float = 0.0  # the log-odds that it happened
     heads: Floats = field(default_factory=lambda: np.zeros((LANES, len(Head))))
-    latest: Floats = field(default_factory=lambda: np.zeros((LANES, len(Head))))  # the heads, as the last shot has them
     _said: float = 0.0
     _seen: float = 0.0
 
     @property
     def lanes(self) -> Floats:
         """The chance that each lane's arm did it."""
-        odds = self.heads[:, KINDS.index(self.kind)]
-        shares = np.exp(odds - odds.max())
-        return np.asarray(shares / shares.sum())
+        return lane_chances(self.heads[:, KINDS.index(self.kind)])
 
     @property
     def clock(self) -> float:
         """Where that arm comes from."""
-        best = CLOCKS[self.lanes.argmax()]
-        offsets = (CLOCKS - best + 6) % 12 - 6
-        return float(best + np.average(offsets, weights=self.lanes * (np.abs(offsets) < 1.1))) % 12
+        return likeliest_clock(self.lanes)
 
     @property
     def place(self) -> Floats:
@@ -59,7 +54,6 @@ class Moment:
         self.odds += (log_odds(mass / (mass + against + 1e-9)) - self.odds) * said / self._said
         self.t += (now - float(own @ AGES_S) / (mass + 1e-9) - self.t) * seen / self._seen
         self.heads = self.heads + (heads - self.heads) * seen / self._seen
-        self.latest = heads if mass > against else self.heads
 
 
 class MomentsNetwork(Network):

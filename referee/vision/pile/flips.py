@@ -126,6 +126,7 @@ def face_evidence(look: Look, flip: Flip, signs: Evidence) -> Evidence:
     return {
         "named": look.named,
         "clean": reading.clean,
+        "novel": reading.novel,
         "score": (max(reading.score, 0.4) - 0.8) / 0.1,
         "lead": lead / 0.1,
         "twin": lead < 0.04,

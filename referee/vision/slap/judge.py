@@ -10,14 +10,13 @@ from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, Shots
 from referee.vision.scales import Evidence, Scales, chance
 from referee.vision.seating import Seating
-from referee.vision.slap.heap import hands_in
 from referee.vision.slap.landmarks import Landmarks, Pose
-from referee.vision.slap.verdict import ON_PILE_WIDTHS, decide, hand_lanes
+from referee.vision.slap.order import OrderNetwork
+from referee.vision.slap.verdict import ON_PILE_WIDTHS, decide
 from referee.vision.view import HandView, PhotoFinish, Still
 
 _QUICK_S = 0.22  # after the first touch: long enough for a heap to settle, short enough to seem instant
 _DOWN_S = 0.08  # after it, the first hand is sharp and has not yet rebounded
-_LUNGE_S = 0.15
 _HOPELESS_ODDS = -5.0  # MediaPipe cannot make a slap of this, so it is not asked
 _STILL_PX = 320
 _BEFORE_S = 0.25  # of the lunge, in the photo finish
@@ -26,11 +25,13 @@ _BEFORE_S = 0.25  # of the lunge, in the photo finish
 class SlapJudge:
     def __init__(self, seating: Seating, scales: Scales, stopwatch: Stopwatch) -> None:
         self._seating, self._scales, self._stopwatch = seating, scales, stopwatch
-        self._landmarks = Landmarks()
+        self._landmarks, self._orders = Landmarks(), OrderNetwork()
         self._poses: tuple[Moment, list[Pose]] | None = None
 
     def judge(self, moment: Moment, shots: Shots, pile: Floats, hint: Hint, *, last: bool) -> Slap | None:
         """The slap, as soon as it is plain. A doubtful one waits for the `last` chance, and an unlikely one is None."""
+        if moment.odds > 0:
+            self._orders.prepare(shots, moment.t)
         if moment.odds < _HOPELESS_ODDS or not (last or (shots.last.t - moment.t > _QUICK_S and moment.odds > 0)):
             return None
         if self._poses is None or self._poses[0] is not moment:
@@ -40,10 +41,10 @@ class SlapJudge:
         touch = chance(self._scales.odds("slap", _evidence(moment, poses, hint.slappable), moment))
         if touch < (0.5 if last else SURE):
             return None
-        for clock in (moment.clock, *CLOCKS[hand_lanes(moment)]):
+        order = self._orders.order(shots, moment.t)
+        for clock in (order.clock, *CLOCKS[list(order.lags_s)]):
             self._seating.meet(moment.t, float(clock))
-        hands = hands_in(shots.between(moment.t - _LUNGE_S, shots.last.t), pile, self._seating)
-        verdict = decide(moment, poses, hands, self._seating, self._scales)
+        verdict = decide(moment, order, poses, self._seating, self._scales)
         if verdict is None:
             return None
         # The hand that counts may still be on its way, behind that of a player who is out.
@@ -51,7 +52,7 @@ class SlapJudge:
         if not (last or (counts and (is_sure(verdict.confidence) or shots.last.t - moment.t > 1.4 * _QUICK_S))):
             return None
         if verdict.player and is_sure(verdict.confidence):
-            self._seating.learn(verdict.player, moment.clock, verdict.left, False)
+            self._seating.learn(verdict.player, order.clock, verdict.left, False)
         return Slap(
             moment.t, verdict.player, verdict.order, verdict.margin_ms, verdict.confidence, verdict.reason, touch
         )
@@ -83,7 +84,6 @@ def _evidence(moment: Moment, poses: list[Pose], slappable: bool) -> Evidence:
     return {
         "noticed": moment.odds / 3,
         "slappable": slappable,
-        "rivals": len(hand_lanes(moment)) > 1,
         "hand_down": down is not None,
         "hand_flat": max((down.straight - 0.9) / 0.1, -2) if down else 0,
         "palm_down": 1 - min(down.palm_widths, 2) if down else 0,

@@ -1,0 +1,1 @@
+"""Trains the network that says which hand of a slap was first."""

@@ -1,0 +1,90 @@
+"""The order network: it looks at a whole slap at once, from the lunge to the heap, and says which hand was first."""
+
+from collections.abc import MutableMapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from referee.base.arrays import Floats
+from referee.base.onnx import Network
+from referee.base.paths import MODELS
+from referee.vision.closeup.flow import FLOWS, flows_of
+from referee.vision.closeup.heads import LAG_UNIT_S
+from referee.vision.closeup.lanes import FEATURES, LANES, lane_chances, lanes_of, likeliest_clock
+from referee.vision.closeup.shots import Shot, Shots
+
+
+class Head(IntEnum):
+    """What is said of each lane."""
+
+    FIRST = 0  # log-odds against the other lanes
+    TOUCHED = 1  # log-odds that it has a hand in the slap
+    LAG = 2  # after the first hand
+    LEFT = 3
+
+
+SHOTS = 19
+BEFORE_S, AFTER_S = 0.3, 0.33  # of the first touch
+INPUTS = FEATURES + FLOWS + 2  # and the time since the touch, and whether there is a shot at all
+
+_LOOK_BACK_S = BEFORE_S + 0.1  # a flow needs the shot before
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """What the network made of one slap: a row of `Head`s for each lane."""
+
+    heads: Floats
+
+    @property
+    def lanes(self) -> Floats:
+        """The chance that each lane's hand was first."""
+        return lane_chances(self.heads[:, Head.FIRST])
+
+    @property
+    def clock(self) -> float:
+        """Where that arm comes from."""
+        return likeliest_clock(self.lanes)
+
+    @property
+    def lags_s(self) -> dict[int, float]:
+        """The lane of each hand in the slap, and how long after the first touch it came."""
+        odds = self.heads[:, Head.TOUCHED]
+        peaks = np.flatnonzero((odds > 0) & (odds >= np.roll(odds, 1)) & (odds > np.roll(odds, -1)))
+        return {int(lane): float(self.heads[lane, Head.LAG]) * LAG_UNIT_S for lane in peaks}
+
+
+class OrderNetwork:
+    def __init__(self, model: Path = MODELS / "order.onnx") -> None:
+        self._network = Network(model)
+        self._rows = WeakKeyDictionary[Shot, Floats]()
+
+    def prepare(self, shots: Shots, t: float) -> tuple[Floats, Floats]:
+        """The rows of a slap at `t`, and their ages. They are kept, so an early call saves time at the verdict."""
+        around = shots.between(t - _LOOK_BACK_S, t + AFTER_S)
+        return rows_of(around, self._rows), np.array([shot.t - t for shot in around[1:]])
+
+    def order(self, shots: Shots, t: float) -> Order:
+        return Order(self._network.run(window(*self.prepare(shots, t))[None])[0][0])
+
+
+def rows_of(shots: Sequence[Shot], known: MutableMapping[Shot, Floats]) -> Floats:
+    """The lanes and flows of each shot but the first. Those that are not `known` become so."""
+    for before, shot in pairwise(shots):
+        if shot not in known:
+            earlier = known[before][:, :FEATURES] if before in known else lanes_of(before, None, 0)
+            known[shot] = np.hstack([lanes_of(shot, earlier, shot.t - before.t), flows_of(before, shot)])
+    return np.array([known[shot] for shot in shots[1:]], np.float32).reshape(-1, LANES, FEATURES + FLOWS)
+
+
+def window(rows: Floats, ages_s: Floats) -> Floats:
+    """The network's input, from rows that were shot this long after the touch."""
+    kept = np.flatnonzero((ages_s > -BEFORE_S) & (ages_s < AFTER_S))[-SHOTS:]
+    given = np.zeros((SHOTS, LANES, INPUTS), np.float32)
+    used = given[SHOTS - len(kept) :]
+    used[..., :-2], used[..., -2], used[..., -1] = rows[kept], ages_s[kept, None] / AFTER_S, 1
+    return given

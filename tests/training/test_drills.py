@@ -1,0 +1,44 @@
+"""The order network that we ship, on slaps that it was not trained on."""
+
+import json
+
+import numpy as np
+import pytest
+
+from referee.base.onnx import Network
+from referee.base.paths import MODELS
+from referee.rules.seats import clock_gap_hours
+from referee.training.moments.examples import LEVELS
+from referee.training.order.drills import FIRST_SEED, drill_recipe, film_drill
+from referee.training.order.examples import watch_slap
+from referee.training.sim.plan.recipe import HELD_OUT
+from referee.video.file import VideoFile
+from referee.vision.closeup.shots import ArmNetwork
+from referee.vision.slap.order import Order, window
+
+
+@pytest.fixture(scope="module")
+def contests(renderer, tmp_path_factory):
+    """Those that are won by more than a frame."""
+    folder, rng, views = tmp_path_factory.mktemp("drills"), np.random.default_rng(0), []
+    for seed in range(FIRST_SEED - 3, FIRST_SEED):
+        film_drill(seed, folder)
+        frames, slaps = list(VideoFile(folder / f"{seed}.mp4")), json.loads((folder / f"{seed}.json").read_text())
+        views += [watch_slap(rng, frames, touches, ArmNetwork()) for touches in slaps if len(touches) > 1]
+    return [(rows / LEVELS, ages_s, touches) for rows, ages_s, touches in views if touches[1, 1] > 0.033]
+
+
+@pytest.mark.parametrize("timed_by", [0, 1], ids=["the first hand", "the second"])
+def test_the_first_hand_is_found_whichever_hand_the_slap_was_timed_by(contests, timed_by):
+    network, right = Network(MODELS / "order.onnx"), []
+    for rows, ages_s, touches in contests:
+        order = Order(network.run(window(rows, ages_s - touches[timed_by, 1])[None])[0][0])
+        right.append(np.argmin([clock_gap_hours(order.clock, clock) for clock in touches[:, 0]]) == 0)
+    assert len(right) >= 8
+    assert np.mean(right) >= 0.85
+
+
+def test_no_drill_has_a_style_that_is_held_out():
+    assert not {style for seed in range(20) for style in drill_recipe(FIRST_SEED + seed).styles.slaps} & {
+        *HELD_OUT.slaps
+    }

@@ -1,0 +1,48 @@
+"""Two networks and MediaPipe are heard, with the weights that we ship."""
+
+import numpy as np
+import pytest
+
+from referee.rules.doubt import is_sure
+from referee.rules.seats import parse_seats
+from referee.vision.closeup import heads
+from referee.vision.closeup.lanes import LANES
+from referee.vision.closeup.moments import Moment
+from referee.vision.scales import Scales
+from referee.vision.seating import Seating
+from referee.vision.slap.landmarks import Pose
+from referee.vision.slap.order import Head, Order
+from referee.vision.slap.verdict import decide
+
+ANN, BO = 11, 19  # the lanes of their right arms
+
+
+def verdict(ordered, noticed, poses=(), lags=((ANN, 0), (BO, 0.6))):
+    """The first two are each network's log-odds for Ann against Bo."""
+    order, moment = Order(np.full((LANES, len(Head)), -20.0)), Moment("slap", 1.0)
+    moment.heads[:, heads.Head.SLAP] = -20
+    order.heads[[ANN, BO], Head.FIRST], moment.heads[[ANN, BO], heads.Head.SLAP] = (ordered, 0), (noticed, 0)
+    for lane, lag in lags:
+        order.heads[lane, [Head.TOUCHED, Head.LAG]] = 5, lag
+    return decide(moment, order, poses, Seating(parse_seats("Ann@6,Bo@10,Cy@2")), Scales())
+
+
+def test_a_plain_first_hand_is_named_with_its_rival_and_margin():
+    said = verdict(8, 8)
+    assert (said.player, said.order, said.margin_ms) == ("Ann", ("Ann", "Bo"), pytest.approx(60))
+    assert is_sure(said.confidence)
+
+
+def test_the_order_network_settles_what_the_moments_network_cannot():
+    assert verdict(7, 0).player == "Ann"
+
+
+@pytest.mark.parametrize(("ordered", "noticed"), [(0.5, 0.5), (3, -7)], ids=["both in doubt", "at odds"])
+def test_doubt_is_a_tie_between_the_two_hands(ordered, noticed):
+    said = verdict(ordered, noticed)
+    assert (said.player, set(said.order)) == (None, {"Ann", "Bo"})
+
+
+def test_the_hand_that_mediapipe_sees_whole_in_a_heap_is_the_later_one():
+    on_top = {name: [Pose(0.1, 0.3, 1, False, lane / 2)] for name, lane in (("Ann", ANN), ("Bo", BO))}
+    assert verdict(3, 3, on_top["Ann"]).confidence < verdict(3, 3).confidence < verdict(3, 3, on_top["Bo"]).confidence
