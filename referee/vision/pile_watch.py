@@ -136,10 +136,9 @@ class PileWatch:
         """The rules hear of the cards under a slap a frame before it is judged, so that their hint is about it."""
         judge, now, seen = self._stages.judge, self._shots.last.t, list[Watched]()
         for moment, cards_told in list(self._slaps.items()):
-            if moment.odds < PLAIN_ODDS and any(o.t > moment.t and o.odds > PLAIN_ODDS for o in self._slaps):
-                del self._slaps[moment]  # it was the hover before that slap
-                continue
-            last = ending or judge.is_over(moment, now)
+            # One that a plain slap follows is judged before it: it was a hover, or that slap's first hand.
+            overtaken = moment.odds < PLAIN_ODDS and any(o.t > moment.t and o.odds > PLAIN_ODDS for o in self._slaps)
+            last = ending or overtaken or judge.is_over(moment, now)
             if not cards_told and (moment.odds > 0 or last) and now - moment.t > _NOTICING_S / 2:
                 seen += self._pile.slapped(moment.t, now) if moment.odds > -2 else []
                 self._slaps[moment] = True

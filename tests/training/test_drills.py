@@ -18,21 +18,31 @@ from referee.vision.slap.order import Order, window
 
 
 @pytest.fixture(scope="module")
-def contests(renderer, tmp_path_factory):
-    """Those that are won by more than a frame."""
+def views(renderer, tmp_path_factory):
     folder, rng, views = tmp_path_factory.mktemp("drills"), np.random.default_rng(0), []
     for seed in range(FIRST_SEED - 3, FIRST_SEED):
         film_drill(seed, folder)
         frames, slaps = list(VideoFile(folder / f"{seed}.mp4")), json.loads((folder / f"{seed}.json").read_text())
-        views += [watch_slap(rng, frames, touches, ArmNetwork()) for touches in slaps if len(touches) > 1]
-    return [(rows / LEVELS, ages_s, touches) for rows, ages_s, touches in views if touches[1, 1] > 0.033]
+        views += [watch_slap(rng, frames, t, touches, ArmNetwork()) for t, touches in slaps]
+    return views
+
+
+def order_of(rows, ages_s):
+    return Order(Network(MODELS / "order.onnx").run(window(rows / LEVELS, ages_s)[None])[0][0])
+
+
+def test_slaps_are_told_from_flinches_tidying_and_flips(views):
+    for slapped in (True, False):
+        right = [(order_of(*seen).odds > 0) == slapped for *seen, touches in views if bool(len(touches)) == slapped]
+        assert len(right) >= 8
+        assert np.mean(right) >= 0.9
 
 
 @pytest.mark.parametrize("timed_by", [0, 1], ids=["the first hand", "the second"])
-def test_the_first_hand_is_found_whichever_hand_the_slap_was_timed_by(contests, timed_by):
-    network, right = Network(MODELS / "order.onnx"), []
-    for rows, ages_s, touches in contests:
-        order = Order(network.run(window(rows, ages_s - touches[timed_by, 1])[None])[0][0])
+def test_the_first_hand_is_found_whichever_hand_the_slap_was_timed_by(views, timed_by):
+    right = []
+    for rows, ages_s, touches in (view for view in views if len(view[2]) > 1 and view[2][1, 1] > 0.033):
+        order = order_of(rows, ages_s - touches[timed_by, 1])
         right.append(np.argmin([clock_gap_hours(order.clock, clock) for clock in touches[:, 0]]) == 0)
     assert len(right) >= 8
     assert np.mean(right) >= 0.85

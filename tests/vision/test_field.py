@@ -168,8 +168,9 @@ def test_a_pile_that_is_first_seen_under_a_hand_may_hold_more_than_was_seen(fram
 
 
 def test_a_face_that_the_deck_lacks_is_learnt_but_is_not_sure(frames, watch, tmp_path):
-    lacked = CARDS[1]["card"]
+    lacked = CARDS[0]["card"]
     shutil.copytree(DATASETS / "deck", tmp_path / "deck", ignore=shutil.ignore_patterns(f"{lacked}.*"))
-    cards, _ = watch(frames, deck=tmp_path / "deck")
-    assert (cards[1]["card"], is_likely(cards[1]["confidence"])) == ("face-1", True)
-    assert [is_sure(card["confidence"]) for card in cards[:2]] == [True, False]
+    cards, calls = watch(frames, deck=tmp_path / "deck")
+    assert [card["card"] == "face-1" for card in cards] == [card["card"] == lacked for card in CARDS]
+    assert (is_likely(cards[0]["confidence"]), is_sure(cards[0]["confidence"])) == (True, False)
+    assert (calls[-1].call, calls[-1].player) == (CALL["call"], CALL["player"])

@@ -21,7 +21,7 @@ from referee.cards.read.cutout import Cutout
 from referee.cards.read.match import Face
 from referee.cards.read.patch import MIDDLE_PX, Patch
 from referee.cards.read.template import Template
-from referee.rules.labels import UNKNOWN
+from referee.rules.labels import UNKNOWN, is_untold
 
 SEARCH_REACH_WIDTHS = 0.75  # how far from the middle of a pile its top card may lie
 _OUTLINE_SLIP_WIDTHS = 0.35  # how far off the middle of an outline is when it takes in the card beneath
@@ -55,7 +55,7 @@ class Faces:
 
     def __init__(self, deck: Deck | None = None, taken: Iterable[str] = ()) -> None:
         photos = deck.photos if deck else ()
-        self.taught = bool(photos)
+        self.taught = any(not is_untold(photo.label) for photo in photos)
         # Replaced, never changed in place, so that the page may look while the game reads.
         self._faces = tuple(Face(photo.label, Template(photo.cutout)) for photo in photos)
         self._writer = DeckWriter({face: photo.path for face, photo in zip(self._faces, photos, strict=True)})

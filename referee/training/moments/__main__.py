@@ -29,8 +29,8 @@ def network(
 @app.command()
 def order(
     folder: Folder,
-    drills: Annotated[int, typer.Option(min=2)] = 700,
-    steps: Annotated[int, typer.Option(min=1)] = 6000,
+    drills: Annotated[int, typer.Option(min=2)] = 600,
+    steps: Annotated[int, typer.Option(min=1)] = 4500,
     out: Path = MODELS / "order.onnx",
 ) -> None:
     """Film slaps, and train the network that says which hand was first."""
@@ -44,7 +44,7 @@ def order(
 @app.command()
 def scales(
     folder: Folder,
-    games: Annotated[int, typer.Option(min=1)] = 24,
+    games: Annotated[int, typer.Option(min=1)] = 40,
     passes: Annotated[int, typer.Option(min=1)] = 1,
     out: Path = MODELS / "scales.json",
 ) -> None:

@@ -28,13 +28,27 @@ _TRUE_MOMENT_S, _HIDDEN_S = 0.45, 1.5
 # The first pass plays with these, and a weight stays near them where the games say little about it.
 _GUESSES: dict[str, dict[str, float]] = {
     "card": {"bias": -1, "noticed": 3, "new_face": 7, "novel": 5, "old_in_view": -3, "replaced": 2.5}
-    | {"hasty": -2, "elusive": -7, "apart": -5},
-    "face": {"bias": -1, "named": 3, "clean": 1, "score": 1, "lead": 1, "old": -5, "off_place": -1, "novel": -2},
-    "slap": {"bias": -0.5, "noticed": 3, "slappable": 2, "hand_down": 1, "hand_flat": 0.5, "hand_short": -1},
+    | {"hasty": -2, "elusive": -7, "apart": -5, "lacked": -1.5, "after_slap": -1.5},
+    "face": {
+        "bias": -1,
+        "named": 3,
+        "clean": 1,
+        "score": 1,
+        "lead": 1,
+        "old": -5,
+        "off_place": -1,
+        "lacked": -2,
+        "grouped": -2,
+    },
+    "slap": {"bias": -0.5, "noticed": 1.5, "ordered": 1.8, "slappable": 2}
+    | {"hand_down": 1, "hand_flat": 0.5, "hand_short": -1},
     "first": {"bias": 0, "ordered": 2.2, "noticed": 0.8, "whole_in_heap": -0.5, "whole_alone": 0.5},
 }
 # Of a weight about its guess, from leaving out one game at a time. Slaps are too few to move theirs far.
 _SPREADS = {"card": 1.5, "face": 1.5, "slap": 0.3, "first": 0.6}
+# The share of answers that no evidence foretells, such as a flinch that a camera above cannot tell from a slap.
+# Without it, each one would flatten the weights for all the rest.
+_FREAKS = 0.01
 
 
 class Asked(NamedTuple):
@@ -84,11 +98,14 @@ def answers(truth: Path, model: Path) -> dict[str, list[tuple[dict[str, float], 
             referee.see(frame)
     cards, slaps = ([line for line in logged_lines(truth) if line["type"] == kind] for kind in ("card", "slap"))
     rows = {"card": _happened(scales.asked["card"], cards), "slap": _happened(scales.asked["slap"], slaps)}
+    lacked = {card["card"] for card in cards} - set(deck.labels if deck else ())
     for question, lines, field in (("face", cards, "card"), ("first", slaps, "player")):
-        # The truth has no word for a face that the referee has grouped by itself.
-        named = (asked for asked in scales.asked[question] if not is_untold(asked.answer or ""))
-        pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in named)
-        rows[question] = [(asked.evidence, asked.answer == true[field]) for asked, true in pairs if true]
+        pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in scales.asked[question])
+        rows[question] = [
+            (asked.evidence, true[field] in lacked if is_untold(asked.answer or "") else asked.answer == true[field])
+            for asked, true in pairs
+            if true
+        ]
     return rows if deck else rows | {"face": []}
 
 
@@ -127,12 +144,14 @@ def fitted(games: list[dict[str, list[tuple[dict[str, float], bool]]]]) -> dict[
 
 
 def _logistic(values: Floats, truths: Floats, guesses: Floats, spread: float) -> Floats:
-    """Newton's method, in half steps so that it cannot overshoot."""
+    """Newton's method, in half steps so that it cannot overshoot. A row counts for less the likelier it is a freak."""
     weights = np.zeros_like(guesses)
-    for _ in range(80):
+    for _ in range(200):
         chances = (1 + np.tanh(values @ weights / 2)) / 2
-        slope = values.T @ (chances - truths) + (weights - guesses) / spread**2
-        bend = (values.T * (chances * (1 - chances))) @ values + np.eye(len(weights)) / spread**2
+        foreseen = np.where(truths, chances, 1 - chances)
+        trust = foreseen / (foreseen + _FREAKS)
+        slope = values.T @ (trust * (chances - truths)) + (weights - guesses) / spread**2
+        bend = (values.T * (trust * chances * (1 - chances))) @ values + np.eye(len(weights)) / spread**2
         weights = weights - np.linalg.solve(bend, slope) / 2
     return weights
 

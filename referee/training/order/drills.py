@@ -3,8 +3,10 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from referee.base.files import write_whole
 from referee.training.moments.lessons import random_recipe
@@ -12,14 +14,17 @@ from referee.training.sim.clip import plan
 from referee.training.sim.film.body import arm_line
 from referee.training.sim.film.camera import Camera
 from referee.training.sim.plan.recipe import Recipe
-from referee.training.sim.plan.scene import Act
+from referee.training.sim.plan.scene import Act, Scene
 from referee.video.frame import Frame
 from referee.video.writer import VideoWriter
 
 FIRST_SEED = 70_000  # no lesson's, and no suite's
 SIDE_PX, SPAN_WIDTHS = 176, 6.2  # wider than a shot, so that a lens can be aimed within it
-BEFORE_S, AFTER_S = 0.4, 0.38
-GLANCES_S = (1.5, 0.9)  # before a slap, from which the table without arms is learnt
+BEFORE_S, AFTER_S = 0.55, 0.36  # before the first touch, and after the last that a slap may be timed by
+LATEST_S = 0.27
+GLANCES_S = (1.6, 1.0)  # before a slap, from which the table without arms is learnt
+_GESTURES = {"flinch": 0.7, "hover": 0.3, "tidy": 0.4, "point": 0.15, "reach": 0.15, "spread": 0.1}
+_DECOYS = 3  # gestures in a drill, which are filmed like slaps, as is one flip
 
 
 def drill_recipe(seed: int) -> Recipe:
@@ -27,39 +32,57 @@ def drill_recipe(seed: int) -> Recipe:
     rng, recipe = np.random.default_rng([seed, 3]), random_recipe(seed)
     habits = replace(
         recipe.habits,
-        patterns=rng.uniform(0.5, 0.9),
+        patterns=rng.uniform(0.4, 0.8),
         munchers=0.01,
         missed=0,
-        slips=0.15,
-        hands=(0.07, 0.66, 0.27),
+        slips=0.25,
+        hands=(0.05, 0.67, 0.28),
         side_by_side=rng.uniform(0.1, 0.5),
         undercut=rng.uniform(0.05, 0.25),
+        gestures=_GESTURES,
     )
     fps = int(rng.choice([30, 24, 20], p=(0.82, 0.12, 0.06)))
     return replace(recipe, seconds=60, slaps=8, habits=habits, fps=fps, mishaps=())
 
 
 def film_drill(seed: int, folder: Path) -> None:
-    """Writes SEED.mp4 and then SEED.json, which lists the touches of each slap, the first one first."""
+    """Writes SEED.mp4 and then SEED.json, which has the time of each slap or decoy, and its touches in order."""
     rng, clip = np.random.default_rng([seed, 4]), plan(drill_recipe(seed))
     view_m = SPAN_WIDTHS * 0.95 * float(np.sqrt(np.prod(clip.art.size_m)))
     close = replace(
         clip.recipe, size=(SIDE_PX, SIDE_PX), view_m=(view_m, view_m), distance=(1.1, 2.4), off_centre_m=0.012
     )
     film, fps = replace(clip, recipe=close).film(), close.fps
-    slaps: dict[float, list[dict[str, object]]] = {}
+    slaps: dict[float, list[dict[str, Any]]] = {t: [] for t in _decoys(rng, clip.director.scene)}
     for act in clip.director.scene.acts:
         if act.kind == "touch":
             slaps.setdefault(act.since_t, []).append(_touch(act, film.studio.camera(0)))
-    filmed = {index for t in slaps for index in range(int((t - BEFORE_S) * fps) - 1, int((t + AFTER_S) * fps) + 1)}
+    spans = (span(t, touches) for t, touches in slaps.items())
+    filmed = {index for start, end in spans for index in range(int(start * fps), int(end * fps) + 1)}
     glances = {round((t - back_s) * fps) for t in slaps for back_s in GLANCES_S}
     with VideoWriter(folder / f"{seed}.mp4", fps, crf=int(rng.integers(14, 24)), preset="ultrafast") as video:
         for index in sorted(index for index in {0} | filmed | glances if index >= 0):
             video.write(Frame(index / fps, film.frame(index / fps)))
-    write_whole(folder / f"{seed}.json", json.dumps(list(slaps.values())).encode())
+    write_whole(folder / f"{seed}.json", json.dumps(list(slaps.items())).encode())
 
 
-def _touch(act: Act, camera: Camera) -> dict[str, object]:
+def span(t: float, touches: list[dict[str, Any]]) -> tuple[float, float]:
+    """What is filmed of a slap or a decoy."""
+    if not touches:
+        return t - AFTER_S, t + AFTER_S
+    return t - BEFORE_S, min(touches[-1]["t"], t + LATEST_S) + AFTER_S
+
+
+def _decoys(rng: Generator, scene: Scene) -> list[float]:
+    """When a hand came to the pile and did not slap."""
+    touches_t = np.array([act.t for act in scene.acts if act.kind == "touch"])
+    gestures = [mark["t"] for mark in scene.marks if mark["type"] in _GESTURES]
+    flips = [act.t for act in scene.acts if act.kind == "card"]
+    apart = ([t for t in times if np.all(np.abs(touches_t - t) > BEFORE_S)] for times in (gestures, flips))
+    return [t for times, most in zip(apart, (_DECOYS, 1), strict=True) for t in rng.permutation(times)[:most].tolist()]
+
+
+def _touch(act: Act, camera: Camera) -> dict[str, Any]:
     """Places are in the video's pixels."""
     line = arm_line(act.hand, act.hand.track.at(act.t + 0.02), np.zeros(3), 0.02)[1]
     palm, wrist, elbow, _ = camera.project(line)[:, :2]

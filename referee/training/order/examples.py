@@ -1,4 +1,4 @@
-"""A drill as the network gets it: each slap through lenses as badly aimed, and pictures as poor, as those of play."""
+"""A drill as the network gets it: each slap through a lens as badly aimed, and a camera as poor, as in play."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from referee.base.arrays import Floats, Image
 from referee.base.files import write_whole
 from referee.cards.find.outline import moved, placement
 from referee.training.moments.examples import LEVELS
-from referee.training.order.drills import AFTER_S, BEFORE_S, GLANCES_S, SIDE_PX, SPAN_WIDTHS, film_drill
+from referee.training.order.drills import GLANCES_S, SIDE_PX, SPAN_WIDTHS, film_drill, span
 from referee.video.file import VideoFile
 from referee.video.frame import Frame
 from referee.vision.closeup import maps
@@ -24,7 +24,6 @@ from referee.vision.closeup.shots import ArmNetwork, Shots
 from referee.vision.slap.order import rows_of
 from referee.vision.steady import TableFrame
 
-_VIEWS = 2  # of each slap
 _LINGER_S = 0.1  # a glance is shown twice, since what has just changed is not yet taken for table
 
 
@@ -36,34 +35,34 @@ def prepare(folder: Path, seeds: list[int], arms: Path) -> None:
             film_drill(seed, folder)
         if not (folder / f"{seed}.npz").exists():
             rng, frames = np.random.default_rng([seed, 5]), list(VideoFile(folder / f"{seed}.mp4"))
-            slaps = json.loads((folder / f"{seed}.json").read_text()) * _VIEWS
-            views = [watch_slap(rng, frames, touches, network) for touches in slaps]
+            slaps = json.loads((folder / f"{seed}.json").read_text())
+            views = [watch_slap(rng, frames, t, touches, network) for t, touches in slaps]
             np.savez(content := io.BytesIO(), *(array for view in views for array in view))
             write_whole(folder / f"{seed}.npz", content.getvalue())
 
 
 def watch_slap(
-    rng: Generator, frames: list[Frame], touches: list[dict[str, Any]], network: ArmNetwork
+    rng: Generator, frames: list[Frame], t: float, touches: list[dict[str, Any]], network: ArmNetwork
 ) -> tuple[Floats, Floats, Floats]:
     """Each shot's rows and its time since the first touch, and each touch's clock, lag and whether it is a left."""
-    t, width_px = touches[0]["t"], SIDE_PX / SPAN_WIDTHS
+    (start, end), width_px = span(t, touches), SIDE_PX / SPAN_WIDTHS
     x, y = (SIDE_PX - 1) / 2 + rng.normal(0, 0.25 * width_px, 2)
     to_image = placement((x, y), 1, rng.normal(0, 0.15))
     lens, spoil = Lens(0, 0, width_px * np.exp(rng.normal(0, 0.1)), maps.SPAN_WIDTHS), _Spoiler(rng)
     skip = int(rng.choice([1, 2, 3], p=(0.86, 0.11, 0.03)))
-    earlier = [frame for frame in frames if t - GLANCES_S[0] - _LINGER_S < frame.t < t - BEFORE_S - 2 * _LINGER_S]
+    earlier = [frame for frame in frames if t - GLANCES_S[0] - _LINGER_S < frame.t < start - 2 * _LINGER_S]
     glances = [TableFrame(frame.t, spoil(frame.image), to_image) for frame in (earlier or frames[:1])[-2:]]
     shots = Shots(network, lens, glances[0])
     for glance in glances[1:]:
         shots.see(glance)
         shots.see(replace(glance, t=glance.t + _LINGER_S))
-    during = [frame for frame in frames if t - BEFORE_S <= frame.t <= t + AFTER_S][rng.integers(skip) :: skip]
+    during = [frame for frame in frames if start <= frame.t <= end][rng.integers(skip) :: skip]
     for frame in during:
         shots.see(TableFrame(frame.t, spoil(frame.image), to_image))
-    seen = shots.between(t - BEFORE_S, t + AFTER_S)
+    seen = shots.between(start, end)
     rows = np.round(rows_of(seen, {}) * LEVELS).astype(np.int8)
     hands = [(_clock(touch, lens, to_image), touch["t"] - t, touch["left"]) for touch in touches]
-    return rows, np.array([shot.t - t for shot in seen[1:]]), np.array(hands)
+    return rows, np.array([shot.t - t for shot in seen[1:]]), np.array(hands).reshape(-1, 3)
 
 
 def _clock(touch: dict[str, Any], lens: Lens, to_image: Floats) -> float:

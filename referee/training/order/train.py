@@ -18,18 +18,20 @@ from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
 from referee.training.moments.examples import LEVELS, near_lanes
 from referee.training.moments.spoiling import MIRROR, mirror, parts, spoil
+from referee.training.order.drills import LATEST_S
 from referee.training.order.examples import prepare
 from referee.training.order.network import OrderNet
 from referee.vision.closeup.flow import FLOW_CELLS, Flow
 from referee.vision.closeup.heads import LAG_UNIT_S
 from referee.vision.closeup.lanes import FEATURES, LANES, STRIP, Cell, Vote
-from referee.vision.slap.order import AFTER_S, BEFORE_S, INPUTS, SHOTS, Head, window
+from referee.vision.slap.order import AFTER_S, INPUTS, SHOTS, Head, window
 
 _SLAPS = 32  # in a batch
 _PEAK_RATE = 4e-3
 _CHECKED_SHARE = 0.05  # of the drills are not trained on
 _MISTIMED_S = 0.03  # the moments network's usual error in the time of a slap
-_MISTAKEN = 0.2  # of examples are timed by a later hand, or by a hover
+_MISTAKEN = 0.27  # of slaps are timed by a later hand, or by a hover
+_HOVER_S = (0.09, 0.16)  # between these, a moment may or may not be that of the touch which follows it
 _SOONEST_S = 0.2  # after which a verdict is wanted
 _TOUCH_S = 0.012  # how sharply a touch is timed
 
@@ -55,26 +57,16 @@ def _load(folder: Path, seeds: list[int]) -> list[View]:
 
 
 def _example(view: View, rng: Generator, spoilt: bool) -> Batch:
-    late_s, until_s = rng.normal(0, _MISTIMED_S), rng.uniform(_SOONEST_S / 2, AFTER_S + 0.15)
-    if rng.random() < _MISTAKEN:
-        late_s += min(view.touches[-1, 1], BEFORE_S - 0.03) if rng.random() < 0.75 else -rng.uniform(0, 0.15)
-        until_s = max(until_s, _SOONEST_S)
-    shot = view.ages_s - late_s < until_s
+    late_s = rng.normal(0, _MISTIMED_S)
+    if len(view.touches) and rng.random() < _MISTAKEN:
+        late_s += min(view.touches[-1, 1], LATEST_S) if rng.random() < 0.45 else -rng.uniform(0.1, 0.3)
+    from_s, until_s = rng.uniform(-1, -0.15), rng.uniform(_SOONEST_S, AFTER_S + 0.05)
+    shot = (from_s < view.ages_s - late_s) & (view.ages_s - late_s < until_s)
     given = torch.from_numpy(window(view.rows[shot], view.ages_s[shot] - late_s))
-    ages_s = given[:, :1, -2].numpy() * AFTER_S + late_s
+    answers = _answers(view.touches, given[:, :1, -2].numpy() * AFTER_S + late_s, late_s)
     given = given.bfloat16()
     given[..., :-2] /= LEVELS
-    clocks, lags_s, lefts = view.touches.T
-    near = np.array([near_lanes(clock) for clock in clocks])
-    whose, touched = near.argmax(0), np.minimum(1.4 * near.max(0), 1)
-    example = {
-        "first": near[0] / near[0].sum(),
-        "touched": touched * (lags_s[whose] < ages_s[-1]),
-        "lag": lags_s[whose] / LAG_UNIT_S,
-        "left": lefts[whose],
-        "down": (touched * (1 + np.tanh((ages_s - lags_s[whose]) / (2 * _TOUCH_S))) / 2).T,
-    }
-    batch = {name: torch.from_numpy(values).float() for name, values in example.items()}
+    batch = {name: torch.from_numpy(values).float() for name, values in answers.items()}
     if spoilt and rng.random() < 0.5:
         batch, given = {name: values[MIRROR] for name, values in batch.items()}, given[:, MIRROR]
         mirror(given[..., :FEATURES])
@@ -86,6 +78,22 @@ def _example(view: View, rng: Generator, spoilt: bool) -> Batch:
     if spoilt:
         _spoil(given[given[:, 0, -1].argmax() :], rng)
     return batch | {"given": given}
+
+
+def _answers(touches: Floats, ages_s: Floats, late_s: float) -> dict[str, Floats]:
+    """Each has a row for each lane. A slap that comes well after the time asked about is not that moment's."""
+    clocks, lags_s, lefts = touches.T if len(touches) else np.zeros((3, 1))
+    near = np.array([near_lanes(clock) for clock in clocks]) * bool(len(touches))
+    whose, touched = near.argmax(0), np.minimum(1.4 * near.max(0), 1)
+    slapped = np.interp(-late_s, _HOVER_S, (1, 0)) * bool(len(touches))
+    return {
+        "slapped": np.full(LANES, slapped),
+        "first": near[0] / (near[0].sum() + 1e-9) * (ages_s[-1] > 0),
+        "touched": touched * (lags_s[whose] < ages_s[-1]),
+        "lag": lags_s[whose] / LAG_UNIT_S,
+        "left": lefts[whose],
+        "down": (touched * (1 + np.tanh((ages_s - lags_s[whose]) / (2 * _TOUCH_S))) / 2).T,
+    }
 
 
 def _flows(given: Tensor) -> tuple[Tensor, Tensor]:
@@ -124,6 +132,7 @@ def _losses(net: OrderNet, batch: Batch) -> Tensor:
     lag = functional.smooth_l1_loss(heads[..., Head.LAG], batch["lag"], reduction="none", beta=0.2)
     losses = [
         functional.cross_entropy(heads[..., Head.FIRST], batch["first"]),
+        odds(heads[..., Head.SLAPPED].mean(1), batch["slapped"][:, 0]),
         3 * odds(heads[..., Head.TOUCHED], touched),
         mean(lag, touched),
         mean(odds(heads[..., Head.LEFT], batch["left"], reduction="none"), touched) / 3,

@@ -111,6 +111,7 @@ def signs_of(
         "same_face": same,
         "turned": min(look.turn_rad(top), 0.6) / 0.6 if same and top else 0,
         "novel": (look.reading.novel and not old) * (1 - max(whole or 0, 0)),
+        "lacked": look.lacked and not old,
         "found": look.found and not old,
         "apart": top is not None and area(face & shot.inside(top.outline)) < _TOUCHING_AREA,
         "replaced": 0 if whole is None else 1 - 2 * max(whole, 0),
@@ -126,7 +127,8 @@ def face_evidence(look: Look, flip: Flip, signs: Evidence) -> Evidence:
     return {
         "named": look.named,
         "clean": reading.clean,
-        "novel": reading.novel,
+        "lacked": look.lacked and not look.named,
+        "grouped": look.lacked and look.named,
         "score": (max(reading.score, 0.4) - 0.8) / 0.1,
         "lead": lead / 0.1,
         "twin": lead < 0.04,

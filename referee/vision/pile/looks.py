@@ -10,7 +10,7 @@ from referee.base.stopwatch import Stopwatch
 from referee.cards.deck.faces import Faces, Reading
 from referee.cards.find.finder import CardFinder, Found
 from referee.cards.find.outline import centre_and_width, moved
-from referee.rules.labels import BACK, UNKNOWN
+from referee.rules.labels import BACK, UNKNOWN, is_untold
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SIDE_PX
 from referee.vision.closeup.shots import Shot, area, grown, within
@@ -35,6 +35,7 @@ class Look:
     own_outline: Points
     hidden: Mask
     found: bool  # by the finder, which sees only uncovered cards
+    taught: bool  # there is a deck
 
     @property
     def named(self) -> bool:
@@ -44,6 +45,11 @@ class Look:
     def guess(self) -> str:
         """The face that fits best, however badly."""
         return self.reading.label if self.named or not self.reading.candidates else self.reading.candidates[0][0]
+
+    @property
+    def lacked(self) -> bool:
+        """It shows a face that the deck does not have, which is as often a bad view of one that it has."""
+        return self.taught and (self.reading.novel or is_untold(self.guess))
 
     @property
     def hidden_share(self) -> float:
@@ -94,7 +100,8 @@ class Looker:
                     reading, outline = searched, None
         if reading is None or reading.outline is None:
             return None
-        return Look(shot, reading.outline + corner, reading, picture, reading.outline, hidden, outline is not None)
+        found, taught = outline is not None, self.faces.taught
+        return Look(shot, reading.outline + corner, reading, picture, reading.outline, hidden, found, taught)
 
     def at_middle(self, shot: Shot) -> Look | None:
         """At the card that the lens was aimed at."""

@@ -22,7 +22,7 @@ _FRESH_AREA = 0.1  # square widths: less new print than this is a shadow or a jo
 _BETTER_VIEW = 1.2  # times as much of the card in view is worth another look
 _RETRY_S, _MOST_LOOKS = 0.2, 7
 _READ_ODDS = 5.0  # a face this likely needs no other look
-_LACKED_ODDS = 1.5  # a face that the deck lacks may be a bad view of one that it has, so nobody is fined on it
+_LACKED_ODDS = 1.5  # of a face that is learnt beside a deck: enough to name it, and too little to fine anybody
 _LETTING_GO_S = 0.25  # a new face must lie this long before it is learnt, or a blurred or bent view would be
 _PATIENCE_S, _DOUBTFUL_PATIENCE_S = 3.0, 0.5  # for fingers to leave a card, and for one that was hardly noticed
 _QUICKEST_S, _SAME_ARM_HOURS = 0.35, 0.6  # no hand fetches another card sooner
@@ -207,8 +207,7 @@ class PileReader:
         flip.is_read, look = True, flip.look
         if self.odds(flip) > 0:
             if look and (flip.label != UNKNOWN) == look.named and (label := self._looker.learn(look)) != flip.label:
-                lacked = is_untold(label) and self._looker.faces.taught
-                flip.label, flip.face_odds = label, _LACKED_ODDS if lacked else _READ_ODDS
+                flip.label, flip.face_odds = label, _LACKED_ODDS if look.taught and is_untold(label) else _READ_ODDS
                 shots = [*self._shots.between(flip.t, look.shot.t), look.shot]
                 rest_t = came_to_rest(shots, grown(look.shot.inside(look.outline), -2))
                 latest_t = self._slapped_t - _QUICKEST_S if flip.t < self._slapped_t else flip.seen_t + _PUSHING_S

@@ -11,7 +11,7 @@ from referee.vision.closeup.shots import Shot, Shots
 from referee.vision.scales import Evidence, Scales, chance
 from referee.vision.seating import Seating
 from referee.vision.slap.landmarks import Landmarks, Pose
-from referee.vision.slap.order import OrderNetwork
+from referee.vision.slap.order import Order, OrderNetwork
 from referee.vision.slap.verdict import ON_PILE_WIDTHS, decide
 from referee.vision.view import HandView, PhotoFinish, Still
 
@@ -37,11 +37,10 @@ class SlapJudge:
         if self._poses is None or self._poses[0] is not moment:
             with self._stopwatch.stage("mediapipe"):
                 self._poses = moment, self._landmarks.poses(shots.nearest(moment.t + _DOWN_S), pile)
-        poses = self._poses[1]
-        touch = chance(self._scales.odds("slap", _evidence(moment, poses, hint.slappable), moment))
+        poses, order = self._poses[1], self._orders.order(shots, moment.t)
+        touch = chance(self._scales.odds("slap", _evidence(moment, order, poses, hint.slappable), moment))
         if touch < (0.5 if last else SURE):
             return None
-        order = self._orders.order(shots, moment.t)
         for clock in (order.clock, *CLOCKS[list(order.lags_s)]):
             self._seating.meet(moment.t, float(clock))
         verdict = decide(moment, order, poses, self._seating, self._scales)
@@ -79,10 +78,11 @@ class SlapJudge:
         return Still(shot.t, shot.lens.cut(shot.frame, _STILL_PX), hands)
 
 
-def _evidence(moment: Moment, poses: list[Pose], slappable: bool) -> Evidence:
+def _evidence(moment: Moment, order: Order, poses: list[Pose], slappable: bool) -> Evidence:
     down = poses[0] if poses and poses[0].gap_widths < ON_PILE_WIDTHS else None
     return {
         "noticed": moment.odds / 3,
+        "ordered": min(max(order.odds, -9), 9) / 3,
         "slappable": slappable,
         "hand_down": down is not None,
         "hand_flat": max((down.straight - 0.9) / 0.1, -2) if down else 0,

@@ -1,4 +1,4 @@
-"""The order network: it looks at a whole slap at once, from the lunge to the heap, and says which hand was first."""
+"""The order network: it looks at a whole slap at once, and says whether it was one and which hand was first."""
 
 from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ class Head(IntEnum):
     TOUCHED = 1  # log-odds that it has a hand in the slap
     LAG = 2  # after the first hand
     LEFT = 3
+    SLAPPED = 4  # the mean over the lanes is the log-odds that there was a slap
 
 
 SHOTS = 19
@@ -39,6 +40,11 @@ class Order:
     """What the network made of one slap: a row of `Head`s for each lane."""
 
     heads: Floats
+
+    @property
+    def odds(self) -> float:
+        """That a hand had come down by the time that was asked about."""
+        return float(self.heads[:, Head.SLAPPED].mean())
 
     @property
     def lanes(self) -> Floats:

@@ -43,6 +43,12 @@ def test_doubt_is_a_tie_between_the_two_hands(ordered, noticed):
     assert (said.player, set(said.order)) == (None, {"Ann", "Bo"})
 
 
+def test_hands_that_land_together_are_a_tie_at_a_confidence_that_would_name_one_of_two_apart():
+    apart, together = (verdict(3, 1.5, lags=((ANN, 0), (BO, lag))) for lag in (0.6, 0.03))
+    assert apart.confidence == together.confidence
+    assert (apart.player, together.player) == ("Ann", None)
+
+
 def test_the_hand_that_mediapipe_sees_whole_in_a_heap_is_the_later_one():
     on_top = {name: [Pose(0.1, 0.3, 1, False, lane / 2)] for name, lane in (("Ann", ANN), ("Bo", BO))}
     assert verdict(3, 3, on_top["Ann"]).confidence < verdict(3, 3).confidence < verdict(3, 3, on_top["Bo"]).confidence
