@@ -10,9 +10,9 @@ from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, Shots
 from referee.vision.scales import Evidence, Scales, chance
 from referee.vision.seating import Seating
-from referee.vision.slap.landmarks import Landmarks, Pose
+from referee.vision.slap.landmarks import ON_PILE_WIDTHS, Landmarks, Pose
 from referee.vision.slap.order import Order, OrderNetwork
-from referee.vision.slap.verdict import ON_PILE_WIDTHS, decide
+from referee.vision.slap.verdict import decide
 from referee.vision.view import HandView, PhotoFinish, Still
 
 _QUICK_S = 0.22  # after the first touch: long enough for a heap to settle, short enough to seem instant
@@ -79,7 +79,7 @@ class SlapJudge:
 
 
 def _evidence(moment: Moment, order: Order, poses: list[Pose], slappable: bool) -> Evidence:
-    down = poses[0] if poses and poses[0].gap_widths < ON_PILE_WIDTHS else None
+    down = poses[0] if poses and poses[0].is_on_pile else None
     return {
         "noticed": moment.odds / 3,
         "ordered": min(max(order.odds, -9), 9) / 3,

@@ -17,7 +17,6 @@ from referee.vision.slap.landmarks import Pose
 from referee.vision.slap.order import Head, Order
 
 NAMED = 0.9  # below this chance the call is a tie
-ON_PILE_WIDTHS = 0.7
 _SAME_HAND_HOURS = 0.9
 _SIDE_ODDS = 1.5  # what MediaPipe's "left" or "right" is worth
 _TOGETHER_S = 0.033  # a frame
@@ -35,7 +34,7 @@ class Verdict:
 
 def decide(moment: Moment, order: Order, poses: Sequence[Pose], seating: Seating, scales: Scales) -> Verdict | None:
     """None if there are no seats for the hands to belong to."""
-    down = [pose for pose in poses if pose.gap_widths < ON_PILE_WIDTHS]
+    down = [pose for pose in poses if pose.is_on_pile]
     lefts = order.heads[:, Head.LEFT] + sum((_near(pose) * (2 * pose.left - 1) * _SIDE_ODDS for pose in down), 0.0)
     owners = seating.owners(order.lanes, lefts, False)
     if not owners:
