@@ -11,7 +11,6 @@ _os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 # Vision keeps to one core. Threads that wait for each other stall it for seconds when another program has the second.
 _os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 _os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-_os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 from referee.base.errors import InputError, RefereeError, SetupError
 

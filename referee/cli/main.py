@@ -10,6 +10,7 @@ import sys
 import typer
 
 from referee.base.errors import InputError, RefereeError
+from referee.base.memory import share_one_heap
 from referee.base.quiet import keep_own_stderr
 from referee.cli.bench import bench
 from referee.cli.check import check
@@ -67,6 +68,7 @@ def _write_anyway(error: UnicodeError) -> tuple[str | bytes, int]:
 def main() -> None:
     """Exits with 0 on success, 2 on bad input and 1 when the machine lacks something."""
     keep_own_stderr()
+    share_one_heap()
     codecs.register_error(_LENIENT, _write_anyway)
     for stream in (sys.stdout, sys.stderr):
         # A name in any script must not crash a terminal that cannot show it.

@@ -1,9 +1,7 @@
 """Cuts a call into pieces that can be made beforehand, and keeps their sound."""
 
 import contextlib
-import ctypes
 import re
-import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
@@ -13,6 +11,7 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.errors import InputError
+from referee.base.memory import give_back_freed
 from referee.rules.wording import brief_speeches, full_speeches
 from referee.sound import keepsakes
 from referee.sound.features import RATE_HZ
@@ -76,8 +75,7 @@ class Phrases:
             engine, self._engine = self._engine, None
         if engine is not None:
             del engine
-            if sys.platform == "linux":  # glibc would keep the memory for this thread
-                getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+            give_back_freed()
 
     def forget(self, piece: Piece) -> None:
         with self._keeping:
