@@ -53,8 +53,8 @@ def decide(moment: Moment, order: Order, poses: Sequence[Pose], seating: Seating
     }
     confidence = chance(scales.odds("first", evidence, moment, first))
     hands, margin_ms = (first, *rivals), 1000 * max(lags_s[rivals[0]], 0) if rivals else None
-    # The nearer the hands were to landing together, the fairer a tie is, and the less a name is worth the risk.
-    if confidence < (np.interp(lags_s[rivals[0]], (0, _TOGETHER_S), (SURE, NAMED)) if rivals else NAMED):
+    # Hands less than half a frame apart may truly have tied, so only near certainty parts them.
+    if confidence < (SURE if rivals and lags_s[rivals[0]] < _TOGETHER_S / 2 else NAMED):
         runner_up = sorted(owners, key=owners.__getitem__)[-2:-1]
         reason = later("too close to call") if rivals else later("could not tell whose hand")
         return Verdict(None, hands if rivals else (first, *runner_up), margin_ms, confidence, reason)
