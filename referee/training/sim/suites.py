@@ -152,6 +152,22 @@ _UNRULY = _suite(
         "light-skin": {"skins": ("very light", "light")},
     },
 )
+_POOR = _suite(
+    9000,
+    {**_KITCHEN, "seconds": 30, "size": (448, 416), "view_m": (0.44, 0.6), "crf": 27, "preset": "ultrafast"},
+    {
+        "small": {},
+        "small-in-hand": {"moves": ("sway",)},
+        "15-a-second": {"fps": 15, "shutter": (0.5, 0.9)},
+        "10-a-second": {"fps": 10},
+        "dim": {"brightness": (0.5, 0.5), "fps": 24},
+        "glare": {"glare": (0.4, 0.4)},
+        "low": {"tilt_deg": (40, 48)},
+        "hunting": {"moves": ("refocus", "sway"), "fps": 20},
+        "six": {"players": 6},
+        "one-side": {"neighbours": True, "players": 3},
+    },
+)
 
 _EVENTFUL = Habits(patterns=0.65, pattern_mix=(0.35, 0.55, 0.1))
 _SHIPPED: dict[str, Any] = {"styles": PLAIN, "crf": 27, "preset": "medium", "noise": (1.0, 1.5), "photos": False}
@@ -199,6 +215,7 @@ SUITES = {
     "slaps": _SLAPS,
     "games": _GAMES,
     "unruly": _UNRULY,
+    "poor": _POOR,
     "clips": _CLIPS,
     "unruly-clips": _UNRULY_CLIPS,
     "demo": [_DEMO],
