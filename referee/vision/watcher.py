@@ -123,7 +123,7 @@ class Watcher:
         return [*self._seating.pop_found(), *(_as_left_over(each, self._left_over_t) for each in seen)]
 
     def _settle_on(self, trial: Trial) -> list[Watched]:
-        first = next((each for each in trial.held if isinstance(each, Card) and each.t > 0), None)
+        first = next((each for each in trial.held if isinstance(each, Card)), None)
         dealer = first and self._scout.deal.dealer(first.t, trial.watch.lens, self._seating.nearest)
         if first and dealer and first.player == dealer and not self._watch:
             self._left_over_t = first.t

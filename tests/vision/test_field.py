@@ -12,6 +12,8 @@ import pytest
 import referee
 from referee.rules.doubt import is_likely, is_sure
 from referee.video.file import VideoFile
+from referee.vision.locate.deal import Deal
+from referee.vision.locate.scout import Scout
 from referee.vision.slap.hand_finder import HandFinder
 
 DATASETS = Path(__file__).parents[2] / "datasets"
@@ -174,3 +176,15 @@ def test_a_face_that_the_deck_lacks_is_learnt_but_is_not_sure(frames, watch, tmp
     assert [card["card"] == "face-1" for card in cards] == [card["card"] == lacked for card in CARDS]
     assert (is_likely(cards[0]["confidence"]), is_sure(cards[0]["confidence"])) == (True, False)
     assert (calls[-1].call, calls[-1].player) == (CALL["call"], CALL["player"])
+
+
+def test_a_first_card_that_the_finder_is_slow_to_see_was_still_flipped(frames, watch, monkeypatch):
+    now, find = [0.0], Scout._find
+    monkeypatch.setattr(Scout, "_find", lambda *given: [] if 0.5 < now[0] < CARDS[0]["t"] + 0.55 else find(*given))
+    assert_right(*watch((now[0], image) for now[0], image in frames))
+
+
+def test_a_card_on_top_of_another_is_no_left_over_however_busy_its_player_was(frames, watch, monkeypatch):
+    monkeypatch.setattr(Deal, "dealer", lambda *_: CARDS[1]["player"])
+    cards, _ = watch((t - BETWEEN_FLIPS_T, image) for t, image in frames if t >= BETWEEN_FLIPS_T)
+    assert [card["player"] for card in cards] == [card["player"] for card in CARDS[1:]]

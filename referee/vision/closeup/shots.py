@@ -52,6 +52,12 @@ class Shot:
     def arms(self) -> tuple[Arm, ...]:
         return find_arms(self.maps)
 
+    def reaching_from(self, clock: float) -> Mask:
+        """Where any arm comes from within two hours of `clock`."""
+        x, y = self.maps[Layer.FROM_X], self.maps[Layer.FROM_Y]
+        along = x * np.sin(clock * np.pi / 6) - y * np.cos(clock * np.pi / 6)
+        return cv2.resize(2 * along - np.hypot(x, y), (SIDE_PX, SIDE_PX)) > 0
+
     def inside(self, outline: Points) -> Mask:
         """The pixels within an outline on the table."""
         mask = np.zeros((SIDE_PX, SIDE_PX), np.uint8)

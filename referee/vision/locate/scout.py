@@ -1,5 +1,6 @@
 """Watches the whole table for cards that come to rest face up. The pile is where they do."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 
 import cv2
@@ -20,6 +21,7 @@ from referee.vision.pile.backs import Backs
 _THUMB_PX = 240
 _GLANCE_S = 0.1  # a card that is the same in two glances lies still
 _LOOK_GAP_S = 0.19  # the finder is costly on a whole frame
+_LATELY_GLANCES = 10  # the finder may take this long to see a card that has landed
 _RESIZE_GAP_S = 2.0  # how often every size of card is tried again, until play begins
 _STIR_SHARE = 0.001  # of the picture: half of the smallest card that can be read
 _MOVING_SHARE, _CHANGED_SHARE = 0.2, 0.08  # of a card
@@ -59,6 +61,7 @@ class Scout:
         self._stopwatch = stopwatch
         self._spots: list[Spot] = []
         self._glance: tuple[float, Floats] | None = None
+        self._lately: deque[Floats] = deque(maxlen=_LATELY_GLANCES)
         self._looked: Floats | None = None
         self._looked_t = self._sized_t = -np.inf
 
@@ -73,7 +76,9 @@ class Scout:
         self._glance = frame.t, thumb
         if earlier is None or earlier[1].shape != thumb.shape:
             self._looked, self._bare = None, thumb
+            self._lately.clear()
             return []
+        self._lately.append(earlier[1])
         moving, before = differs(thumb, earlier[1]), self._looked
         if not playing:
             self.deal.see(frame.t, moving, frame.image.shape[1] / thumb.shape[1])
@@ -94,7 +99,8 @@ class Scout:
                     self._looked_t = -np.inf  # it may be the first card, and the second follows quickly
             elif changed[face].mean() > _CHANGED_SHARE or self._spot_at(card) is None:
                 landed = before is not None and not _same_picture(thumb[face], before[face])
-                new += self._note(Spot(card, frame, UNKNOWN, landed))
+                lately = before is not None and not _same_picture(thumb[face], self._lately[0][face])
+                new += self._note(Spot(card, frame, UNKNOWN, landed), lately)
         self._looked = thumb if before is None else np.where(unsettled[..., None], before, thumb)
         if not playing:
             self._learn_backs(new)
@@ -122,7 +128,8 @@ class Scout:
     def _spot_at(self, card: Found) -> Spot | None:
         return next((spot for spot in reversed(self._spots) if spot.gap_widths(*card.centre) < _SAME_SPOT_WIDTHS), None)
 
-    def _note(self, seen: Spot) -> list[Spot]:
+    def _note(self, seen: Spot, lately: bool) -> list[Spot]:
+        """A known face that came `lately` has landed, though the finder was slow. Any other may be a stack's back."""
         old = self._spot_at(seen.card)
         if old and not seen.landed:
             seen = replace(seen, landed=old.landed, under=old.under, again=True)
@@ -135,6 +142,7 @@ class Scout:
             label = self._faces.read(seen.frame.image, seen.card.outline).label
         if label != UNKNOWN and label not in self.on_trial:
             self.width_px, self._size_is_known = seen.card.width_px, True
+            seen = replace(seen, landed=seen.landed or (lately and old is None))
         spot = replace(seen, label=UNKNOWN if label in self.on_trial else label)
         self._spots = [*(other for other in self._spots[-_MOST_SPOTS:] if other is not old), spot]
         return [spot]

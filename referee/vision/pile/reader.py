@@ -126,7 +126,8 @@ class PileReader:
         if not flip.is_read and shot.t < flip.seen_t + _PUSHING_S:
             card = self.memory.fresh(shot) & within(flip.place, _CARD_WIDTHS)
             flip.pushed_to = middle(card) if area(card) > _PLACING_AREA else flip.pushed_to
-        if area(shot.arm & within(flip.place, 0.5 if flip.is_read else 1.0)) < _FRESH_AREA / 2:
+        arm = shot.arm & shot.reaching_from(flip.moment.clock) if flip.moment else shot.arm
+        if area(arm & within(flip.place, 0.5 if flip.is_read else 1.0)) < _FRESH_AREA / 2:
             self.held = None
 
     def _add(self, flip: Flip) -> Flip:

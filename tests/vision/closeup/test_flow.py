@@ -39,3 +39,9 @@ def test_a_hand_that_lunges_is_told_from_one_beside_it_that_has_stopped():
 def test_a_slow_camera_sees_the_same_speed():
     assert hands(3, 15)[LEFT_LANE] == pytest.approx(hands(3, 30)[LEFT_LANE], abs=0.04)
     assert hands(3, 30)[LEFT_LANE, Flow.SPEED] < hands(6, 30)[LEFT_LANE, Flow.SPEED] - 0.1
+
+
+def test_an_arm_is_told_from_the_one_opposite_by_where_it_comes_from():
+    hands, left, right = shot(0, 0), (SIDE_PX // 2, 20), (SIDE_PX // 2, SIDE_PX - 20)
+    reached = {clock: (hands.reaching_from(clock)[left], hands.reaching_from(clock)[right]) for clock in (8, 12, 4)}
+    assert reached == {8: (True, False), 12: (False, False), 4: (False, True)}
