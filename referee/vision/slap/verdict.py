@@ -44,17 +44,20 @@ def decide(moment: Moment, order: Order, poses: Sequence[Pose], seating: Seating
     rivals = sorted(lags_s, key=lags_s.__getitem__)
     # The hand that MediaPipe sees whole is the top one of a heap, so it is the first only if it is alone.
     whole = sum(2 * seating.chances(pose.clock)[first] - 1 for pose in down)
+    noticed = seating.owners(moment.lanes, lefts, False)[first]
     evidence = {
         "ordered": log_odds(owners[first]) / 3,
-        "noticed": log_odds(seating.owners(moment.lanes, lefts, False)[first]) / 3,
+        "noticed": log_odds(noticed) / 3,
         "alone": not rivals,
         "whole_in_heap": whole * bool(rivals),
         "whole_alone": whole * (not rivals),
     }
     confidence = chance(scales.odds("first", evidence, moment, first))
     hands, margin_ms = (first, *rivals), 1000 * max(lags_s[rivals[0]], 0) if rivals else None
-    # Hands less than half a frame apart may truly have tied, so only near certainty parts them.
-    if confidence < (SURE if rivals and lags_s[rivals[0]] < _TOGETHER_S / 2 else NAMED):
+    # Hands less than half a frame apart may truly have tied, which no network is taught. Only a plain heap parts
+    # them, and both networks see that.
+    level = bool(rivals) and lags_s[rivals[0]] < _TOGETHER_S / 2
+    if confidence < NAMED or (level and (confidence < SURE or noticed < NAMED)):
         runner_up = sorted(owners, key=owners.__getitem__)[-2:-1]
         reason = later("too close to call") if rivals else later("could not tell whose hand")
         return Verdict(None, hands if rivals else (first, *runner_up), margin_ms, confidence, reason)

@@ -49,6 +49,12 @@ def test_hands_that_land_together_are_a_tie_at_a_confidence_that_would_name_one_
     assert (apart.player, together.player) == ("Ann", None)
 
 
+def test_hands_that_land_together_are_parted_only_when_both_networks_see_it():
+    one, both = (verdict(8, noticed, lags=((ANN, 0), (BO, 0.1))) for noticed in (0, 4))
+    assert is_sure(one.confidence)
+    assert (one.player, both.player) == (None, "Ann")
+
+
 def test_the_hand_that_mediapipe_sees_whole_in_a_heap_is_the_later_one():
     on_top = {name: [Pose(0.1, 0.3, 1, False, lane / 2)] for name, lane in (("Ann", ANN), ("Bo", BO))}
     assert verdict(3, 3, on_top["Ann"]).confidence < verdict(3, 3).confidence < verdict(3, 3, on_top["Bo"]).confidence
