@@ -56,7 +56,7 @@ class Shot:
         """Where any arm comes from within two hours of `clock`."""
         x, y = self.maps[Layer.FROM_X], self.maps[Layer.FROM_Y]
         along = x * np.sin(clock * np.pi / 6) - y * np.cos(clock * np.pi / 6)
-        return cv2.resize(2 * along - np.hypot(x, y), (SIDE_PX, SIDE_PX)) > 0
+        return np.asarray(cv2.resize(2 * along - np.hypot(x, y), (SIDE_PX, SIDE_PX)) > 0)
 
     def inside(self, outline: Points) -> Mask:
         """The pixels within an outline on the table."""
