@@ -1,8 +1,6 @@
 """Trains the moments network from a seed. Lessons and a checkpoint are kept in a folder, so a stopped run goes on."""
 
-import io
 import multiprocessing
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -11,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
+from referee.training.common.schooling import resume, school
 from referee.training.moments.examples import LEVELS, answers, prepare
 from referee.training.moments.network import MomentsNet, OneShot
 from referee.training.moments.spoiling import MIRROR, mirror, spoil
@@ -20,7 +18,6 @@ from referee.vision.closeup.heads import KINDS, Head
 
 _GAMES, _SHOTS = 6, 96  # in a batch
 _WARMING_SHOTS = 14  # at the start of a stretch, which the network sees too little of the past to answer for
-_PEAK_RATE = 4e-3
 _CHECKED_SHARE = 0.05  # of the lessons are not trained on
 
 Batch = dict[str, Tensor]
@@ -106,27 +103,15 @@ def train(folder: Path, seeds: list[int], steps: int, arms: Path, out: Path) -> 
     checks = [_batch(lessons[:checked], np.random.default_rng(each), False) for each in range(20)]
     kernels = [layer.weight for layer in net.modules() if isinstance(layer, nn.Linear)]
     optimiser = Optimiser(net, [kernel for kernel in kernels if len(kernel) >= len(net.own.weight.T)])
-    checkpoint, first = folder / "moments.pt", 0
-    if checkpoint.exists():
-        weights, moments, first = torch.load(checkpoint)
-        net.load_state_dict(weights)
-        optimiser.load_state_dict(moments)
-    rng, recent = np.random.default_rng(first), []
-    for step in range(first + 1, steps + 1):
-        losses = _step(net, _batch(lessons[checked:], rng, True))
-        net.zero_grad()
-        losses.sum().backward()
-        nn.utils.clip_grad_norm_(net.parameters(), 2.0)
-        optimiser.step(_PEAK_RATE * min(step / 60, 1, (1.005 - step / steps) / 0.7))
-        recent.append(losses.detach())
-        if step % 250 == 0 or step == steps:
-            with torch.no_grad():
-                unseen = [_step(net, batch) for batch in checks]
-            for name, each in (("trained", recent), ("checked", unseen)):
-                print(
-                    step, f"{time.process_time():.0f} s", name, *torch.stack(each).mean(0).numpy().round(3), flush=True
-                )
-            recent.clear()
-            torch.save((net.state_dict(), optimiser.state_dict(), step), content := io.BytesIO())
-            write_whole(checkpoint, content.getvalue())
+    checkpoint = folder / "moments.pt"
+    done = resume(net, optimiser, checkpoint)
+    rng = np.random.default_rng(done)
+    school(
+        net,
+        optimiser,
+        checkpoint,
+        range(done + 1, steps + 1),
+        lambda _: _step(net, _batch(lessons[checked:], rng, True)),
+        lambda: [_step(net, batch) for batch in checks],
+    )
     torch.onnx.export(OneShot(net), (OneShot.example(),), out, input_names=["lanes"], opset_version=17, dynamo=False)

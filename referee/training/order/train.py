@@ -1,8 +1,6 @@
 """Trains the order network from a seed. Drills and a checkpoint are kept in a folder, so a stopped run goes on."""
 
-import io
 import multiprocessing
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from referee.base.arrays import Floats
-from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
+from referee.training.common.schooling import resume, school
 from referee.training.moments.examples import LEVELS, near_lanes
 from referee.training.moments.spoiling import MIRROR, mirror, parts, spoil
 from referee.training.order.drills import LATEST_S
@@ -27,7 +25,6 @@ from referee.vision.closeup.lanes import FEATURES, LANES, STRIP, Cell, Vote
 from referee.vision.slap.order import AFTER_S, INPUTS, SHOTS, Head, window
 
 _SLAPS = 32  # in a batch
-_PEAK_RATE = 4e-3
 _CHECKED_SHARE = 0.05  # of the drills are not trained on
 _MISTIMED_S = 0.03  # the moments network's usual error in the time of a slap
 _MISTAKEN = 0.27  # of slaps are timed by a later hand, or by a hover
@@ -151,28 +148,15 @@ def train(folder: Path, seeds: list[int], steps: int, arms: Path, out: Path) -> 
     checks = [_batch(unseen, np.random.default_rng(each), False) for each in range(20)]
     kernels = [layer.weight for layer in net.modules() if isinstance(layer, nn.Linear)]
     optimiser = Optimiser(net, [kernel for kernel in kernels if min(kernel.shape) > len(Head)])
-    checkpoint, first = folder / "order.pt", 0
-    if checkpoint.exists():
-        weights, moments, first = torch.load(checkpoint)
-        net.load_state_dict(weights)
-        optimiser.load_state_dict(moments)
-    recent = []
-    for step in range(first + 1, steps + 1):
-        losses = _losses(net, _batch(views, np.random.default_rng([1, step]), True))
-        net.zero_grad()
-        losses.sum().backward()
-        nn.utils.clip_grad_norm_(net.parameters(), 2.0)
-        optimiser.step(_PEAK_RATE * min(step / 60, 1, (1.005 - step / steps) / 0.7))
-        recent.append(losses.detach())
-        if step % 250 == 0 or step == steps:
-            with torch.no_grad():
-                kept_out = [_losses(net, batch) for batch in checks]
-            for name, each in (("trained", recent), ("checked", kept_out)):
-                print(
-                    step, f"{time.process_time():.0f} s", name, *torch.stack(each).mean(0).numpy().round(3), flush=True
-                )
-            recent.clear()
-            torch.save((net.state_dict(), optimiser.state_dict(), step), content := io.BytesIO())
-            write_whole(checkpoint, content.getvalue())
+    checkpoint = folder / "order.pt"
+    done = resume(net, optimiser, checkpoint)
+    school(
+        net,
+        optimiser,
+        checkpoint,
+        range(done + 1, steps + 1),
+        lambda step: _losses(net, _batch(views, np.random.default_rng([1, step]), True)),
+        lambda: [_losses(net, batch) for batch in checks],
+    )
     example = torch.zeros(1, SHOTS, LANES, INPUTS)
     torch.onnx.export(net, (example,), out, input_names=["lanes"], opset_version=17, dynamo=False)
