@@ -304,6 +304,8 @@ def _tidy(seen: Seen) -> Seen:
             values[name] = _rounded(value % 12)
         elif name == "margin_ms" and value is not None:
             values[name] = round(value) if math.isfinite(value) else None
+        elif name in ("lags_ms", "spreads_ms"):
+            values[name] = tuple(round(each) for each in value)
         elif name.endswith("confidence") and value is not None:
             values[name] = math.floor(value * 10**_DIGITS + 1e-9) / 10**_DIGITS
     return replace(seen, **values)

@@ -228,6 +228,7 @@ _Order = Annotated[
 ]
 _Rules = Annotated[dict[Any, Any], BeforeValidator(_split_if_typed)]
 _Measure = Annotated[StrictInt, Field(ge=0, le=MAX_T_S)] | Annotated[_Number, Field(le=MAX_T_S)]
+_Measures = Annotated[tuple[_Measure, ...], Field(max_length=MAX_HANDS)]
 
 _MEASURE = _Form(TypeAdapter(_Measure), None)  # a call can be made without one
 _FORMS: dict[str, _Form] = {
@@ -249,6 +250,7 @@ _FORMS: dict[str, _Form] = {
     **dict.fromkeys(
         ("paused", "seats", "listening", "present"), _Form(TypeAdapter(StrictBool), lambda: tr("true or false"))
     ),
+    **dict.fromkeys(("lags_ms", "spreads_ms"), _Form(TypeAdapter(_Measures), None)),
     "by": _Form(TypeAdapter(Literal[-1, 1]), lambda: tr("one of {choices}", choices="-1, 1")),
     "order": _Form(TypeAdapter(_Order), lambda: tr("a list of at most {most} names", most=MAX_HANDS)),
     "clock": _Form(TypeAdapter(_Clock), lambda: tr("a number of hours from 0 to 12")),

@@ -28,6 +28,7 @@ class Slap:
 
     `touch_confidence` is the chance that it was a slap at all, and `confidence` that `player` was then the first.
     `order_confidence` is the chance that each later player in `order` had a hand in it too.
+    `lags_ms` says how long after `t` each of `order` came down, and `spreads_ms` is each lag's standard deviation.
     """
 
     t: float
@@ -38,6 +39,8 @@ class Slap:
     reason: str = ""
     touch_confidence: float | None = None
     order_confidence: float | None = None
+    lags_ms: tuple[float, ...] = ()
+    spreads_ms: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -37,4 +37,5 @@ class Hover:
         if slap.player == self.slap.player or (self.left_t is not None and self.left_t < slap.t):
             return slap
         hands = tuple(dict.fromkeys((*self.slap.order, *slap.order)))
-        return replace(slap, player=None, order=hands, margin_ms=None, reason=later("too close to call"))
+        untimed = replace(slap, margin_ms=None, lags_ms=(), spreads_ms=())
+        return replace(untimed, player=None, order=hands, reason=later("too close to call"))

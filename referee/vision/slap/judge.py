@@ -66,6 +66,8 @@ class SlapJudge:
             verdict.reason,
             touch,
             verdict.order_confidence,
+            verdict.lags_ms,
+            tuple(10 + lag_ms / 8 if index else 0 for index, lag_ms in enumerate(verdict.lags_ms)),
         )
 
     @staticmethod

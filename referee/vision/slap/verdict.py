@@ -31,6 +31,7 @@ class Verdict:
     reason: str
     left: float = 0  # the log-odds that the first hand is a left one
     order_confidence: float | None = None
+    lags_ms: tuple[float, ...] = ()
 
 
 def decide(
@@ -57,6 +58,7 @@ def decide(
     }
     confidence = chance(scales.odds("first", evidence, moment, first))
     hands, margin_ms = (first, *rivals), 1000 * max(lags_s[rivals[0]], 0) if rivals else None
+    lags_ms = (0.0, *(1000 * max(lags_s[name], 0) for name in rivals))
     # Hands within a frame of each other may truly have tied, and then the networks can be sure of either.
     # Only a heap, in which the first lies lowest, still tells, and within half a frame only a very plain one.
     lag_s = lags_s[rivals[0]] if rivals else np.inf
@@ -65,7 +67,8 @@ def decide(
     if confidence < least or (lag_s < _TOGETHER_S and not heaped):
         runner_up = sorted(owners, key=owners.__getitem__)[-2:-1]
         reason = later("too close to call") if rivals else later("could not tell whose hand")
-        return Verdict(None, hands if rivals else (first, *runner_up), margin_ms, confidence, reason)
+        hands = hands if rivals else (first, *runner_up)
+        return Verdict(None, hands, margin_ms, confidence, reason, lags_ms=lags_ms if rivals else ())
     reason = (
         later("the only hand")
         if not rivals
@@ -81,6 +84,7 @@ def decide(
         reason,
         float(order.lanes @ lefts),
         _later_chance(order, lefts, seating, first) if rivals else None,
+        lags_ms,
     )
 
 

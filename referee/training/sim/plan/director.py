@@ -221,7 +221,8 @@ class Director:
 
     def _note_slap(self, strikes: list[slaps.Strike], t: float, kind: str, **how: bool) -> None:
         first, people = strikes[0], list(dict.fromkeys(strike.hand.person for strike in strikes))
-        margin_ms = next((round(s.lag_s * 1000, 1) for s in strikes if s.hand.person is not people[0]), None)
+        lags_ms = tuple(round(1000 * min(s.lag_s for s in strikes if s.hand.person is each), 1) for each in people)
+        margin_ms = lags_ms[1] if len(people) > 1 else None
         facts = {
             kind: len(people) > 1,
             "alone": len(people) == 1,
@@ -241,7 +242,7 @@ class Director:
         t, winner = round(float(t), 3), None if margin_ms == 0 else people[0].name
         self.rules.slap(t, winner)
         self._note(
-            Slap(t, winner, tuple(person.name for person in people), margin_ms),
+            Slap(t, winner, tuple(person.name for person in people), margin_ms, lags_ms=lags_ms),
             undercut=kind == "undercut",
             styles=[strike.style for strike in strikes],
             skin=people[0].skin,
