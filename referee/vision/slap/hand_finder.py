@@ -1,13 +1,7 @@
-"""Finds hands and their 21 points. The one place that imports MediaPipe."""
+"""Finds hands and their 21 points."""
 
-import functools
-import importlib
-import sys
-import threading
 import weakref
-from contextlib import suppress
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any, Self
 
 import cv2
@@ -19,10 +13,7 @@ from referee.base.language import tr
 from referee.base.quiet import native_output_hidden
 from referee.base.system import explain_load_failure
 from referee.vision.slap.hand_model import hand_model
-
-# MediaPipe merges two hands whose boxes overlap by more than this. Its default, 0.5, loses hands in a heap.
-_MERGE_OVERLAP = 0.8
-_starting = threading.RLock()
+from referee.vision.slap.landmarker import STARTING, close_landmarker, load_mediapipe, new_landmarker, use_up_warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +38,12 @@ class HandFinder:
         path = hand_model()
         # Given as bytes, because MediaPipe cannot open every path on Windows.
         self._model = path.read_bytes()
-        self._mp = _mediapipe()
-        with _starting, native_output_hidden():
+        self._mp = load_mediapipe()
+        with STARTING, native_output_hidden():
             try:
-                _use_up_warning(self._model)
-                self._landmarker = _landmarker(self._model, max_hands, video, min_confidence)
-                self._let_go = weakref.finalize(self, _let_go, self._landmarker)
+                use_up_warning(self._model)
+                self._landmarker = new_landmarker(self._model, max_hands, video, min_confidence)
+                self._let_go = weakref.finalize(self, close_landmarker, self._landmarker)
                 self.find(np.zeros((32, 32, 3), np.uint8))
             except OSError as error:
                 raise explain_load_failure(error) from error
@@ -93,110 +84,5 @@ class HandFinder:
         self.close()
 
 
-def with_metadata(network: bytes) -> bytes:
-    """A bare TFLite network, plus the description of its input and outputs that MediaPipe's tasks insist on."""
-    _mediapipe()
-    schema = importlib.import_module("mediapipe.tasks.metadata.schema_py_generated")
-    meta = importlib.import_module("mediapipe.tasks.metadata.metadata_schema_py_generated")
-    model = schema.ModelT.InitFromObj(schema.Model.GetRootAs(network, 0))
-
-    rgb = _filled(meta.ImagePropertiesT, colorSpace=meta.ColorSpaceType.RGB)
-    content = _filled(
-        meta.ContentT, contentPropertiesType=meta.ContentProperties.ImageProperties, contentProperties=rgb
-    )
-    scale = _filled(meta.NormalizationOptionsT, mean=[0.0], std=[255.0])
-    unit = _filled(meta.ProcessUnitT, optionsType=meta.ProcessUnitOptions.NormalizationOptions, options=scale)
-    graph = _filled(
-        meta.SubGraphMetadataT,
-        inputTensorMetadata=[_filled(meta.TensorMetadataT, name="image", content=content, processUnits=[unit])],
-        outputTensorMetadata=[_filled(meta.TensorMetadataT, name=f"output {n}") for n in model.subgraphs[0].outputs],
-    )
-    description = _packed(_filled(meta.ModelMetadataT, subgraphMetadata=[graph]), b"M001")
-
-    entry = _filled(schema.MetadataT, name="TFLITE_METADATA", buffer=len(model.buffers))
-    model.buffers.append(_filled(schema.BufferT, data=np.frombuffer(description, np.uint8)))
-    model.metadata = [*(model.metadata or []), entry]
-    return _packed(model, b"TFL3")
-
-
-def _filled(table: type, **fields: object) -> Any:
-    """The schema's classes take no arguments in every version."""
-    made = table()
-    vars(made).update(fields)
-    return made
-
-
-def _packed(table: Any, identifier: bytes) -> bytes:
-    import flatbuffers
-
-    builder = flatbuffers.Builder(0)
-    builder.Finish(table.Pack(builder), identifier)
-    return bytes(builder.Output())
-
-
 def _coordinates(marks: list[Any]) -> Floats:
     return np.array([(mark.x, mark.y, mark.z) for mark in marks], np.float32)
-
-
-def _landmarker(model: bytes, max_hands: int, video: bool, min_confidence: float) -> Any:
-    tasks = _mediapipe().tasks
-    options = tasks.vision.HandLandmarkerOptions(
-        base_options=tasks.BaseOptions(model_asset_buffer=model),
-        running_mode=tasks.vision.RunningMode.VIDEO if video else tasks.vision.RunningMode.IMAGE,
-        num_hands=max_hands,
-        min_hand_detection_confidence=min_confidence,
-        min_hand_presence_confidence=min_confidence,
-        min_tracking_confidence=_MERGE_OVERLAP,
-    )
-    return tasks.vision.HandLandmarker.create_from_options(options)
-
-
-def _let_go(landmarker: Any) -> None:
-    """At exit MediaPipe's thread has gone, so closing fails, and its destructor would try again, noisily."""
-    with suppress(RuntimeError):
-        landmarker.close()
-    landmarker._handle = None
-
-
-_warning_used_up = threading.Event()
-
-
-def _use_up_warning(model: bytes) -> None:
-    """MediaPipe logs a warning at the first hand in a process. With no threshold, it sees that hand in a blank."""
-    if not _warning_used_up.is_set():
-        mp = _mediapipe()
-        with _landmarker(model, 1, False, 0.0) as credulous:
-            credulous.detect(mp.Image(mp.ImageFormat.SRGB, np.full((32, 32, 3), 128, np.uint8)))
-        _warning_used_up.set()
-
-
-class _Deferred(ModuleType):
-    """Stands in for a module until something in it is used."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or sys.modules.get(self.__name__) is self:
-            raise AttributeError(name)
-        return getattr(importlib.import_module(self.__name__), name)
-
-
-@functools.cache
-def _mediapipe() -> Any:
-    """Imports MediaPipe without Matplotlib, which it wants for one plot and which takes most of the time."""
-    with _starting:
-        unused = [] if "matplotlib" in sys.modules else ["matplotlib", "matplotlib.pyplot"]
-        stand_ins: dict[str, Any] = {name: _Deferred(name) for name in unused}
-        # MediaPipe imports this too, and would fail with it where no sound server runs. It also hides the error
-        # stream for a moment, so it must have done so, on whichever thread, before we do.
-        try:
-            importlib.import_module("sounddevice")
-        except Exception:  # noqa: BLE001  (its own class of error cannot be named until it has loaded)
-            stand_ins["sounddevice"] = None
-        sys.modules.update(stand_ins)
-        try:
-            with native_output_hidden():
-                return importlib.import_module("mediapipe")
-        except (ImportError, OSError) as error:
-            raise explain_load_failure(error) from error
-        finally:
-            for name in stand_ins:
-                sys.modules.pop(name, None)

@@ -1,7 +1,8 @@
 """Gets MediaPipe's hand model once, checks it by hash, and keeps it in the cache.
 
 Current MediaPipe wheels hold no model. Google's 0.10.21 wheel holds both networks (Apache-2.0), so pip fetches that
-wheel from whichever index the user has set, and the two networks are bundled into the file that MediaPipe loads.
+wheel from whichever index the user has set, and the two networks, unchanged, are zipped into the file that
+MediaPipe loads.
 """
 
 import hashlib
@@ -126,12 +127,10 @@ def _download_wheel(folder: Path) -> Path:
 
 
 def _bundle(wheel: Path) -> bytes:
-    from referee.vision.slap.hand_finder import with_metadata
-
     bundle = io.BytesIO()
     with zipfile.ZipFile(bundle, "w", zipfile.ZIP_STORED) as out:
         for part in _PARTS:
-            out.writestr(zipfile.ZipInfo(part.in_bundle), with_metadata(_checked(wheel, part)))
+            out.writestr(zipfile.ZipInfo(part.in_bundle), _checked(wheel, part))
     return bundle.getvalue()
 
 

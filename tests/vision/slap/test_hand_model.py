@@ -14,7 +14,6 @@ import pytest
 from referee import SetupError
 from referee.base.paths import DEMO
 from referee.video.file import VideoFile
-from referee.vision.slap import hand_finder
 from referee.vision.slap import hand_model as hand_model_module
 from referee.vision.slap.hand_finder import HandFinder
 from referee.vision.slap.hand_model import MODEL_NAME, hand_model, local_hand_model
@@ -45,7 +44,6 @@ def trusted(monkeypatch):
     monkeypatch.setattr(
         hand_model_module, "_PARTS", [dataclasses.replace(part, sha256=digest) for part in hand_model_module._PARTS]
     )
-    monkeypatch.setattr(hand_finder, "with_metadata", bytes)
 
 
 def test_it_is_fetched_once_and_again_only_if_damaged(index, trusted):
