@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from referee.evaluate.checking import find_cases
-from referee.game.replay import open_referee
+from referee.game.opening import open_referee
 from referee.log.file import read_log
 from referee.video.file import VideoFile
 from referee.video.frame import Frame

@@ -5,12 +5,13 @@ import itertools
 import os
 from pathlib import Path
 
+from referee.base.outputs import check_outputs
 from referee.base.paths import BUILTIN_DECK, DEMO, cache_dir
 from referee.base.system import has_screen
 from referee.cli.live_options import NoBrowserOption, PortOption, open_session, tell
 from referee.cli.options import EventsOption, LanguageOption, MuteOption
 from referee.cli.transcript import Transcript
-from referee.game.replay import Moment, check_outputs
+from referee.game.playback import Step
 from referee.log.file import read_log
 
 _VIDEO = DEMO / "game.mp4"
@@ -47,8 +48,8 @@ def demo(
                 contextlib.closing(Rendering(rendered, VideoFile(_VIDEO).fps, Transcript().warn))
             )
 
-        def render(referee: Referee, moment: Moment) -> None:
-            rendering.add(moment, referee.view, referee.state)
+        def render(referee: Referee, step: Step) -> None:
+            rendering.add(step, referee.view, referee.state)
 
         host.wait_for_audience()
         session.start(setup, BUILTIN_DECK, demo=True, tap=render if rendered else None)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from referee.base.errors import InputError
+from referee.base.outputs import check_outputs
 from referee.cli.live_options import NoBrowserOption, PortOption, open_session
 from referee.cli.options import (
     DeckOption,
@@ -17,7 +18,6 @@ from referee.cli.options import (
     rules_of,
     seats_of,
 )
-from referee.game.replay import check_outputs
 from referee.rules.house import HouseRules
 from referee.rules.setup import Setup
 

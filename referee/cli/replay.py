@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from referee.base.errors import InputError
+from referee.base.outputs import check_outputs
 from referee.cli.options import (
     DeckOption,
     EventsOption,
@@ -23,7 +24,9 @@ from referee.cli.options import (
     speed_of,
 )
 from referee.cli.transcript import Transcript
-from referee.game.replay import changed_log, check_outputs, judge_log, open_referee, play_through, video_setup
+from referee.game.opening import open_referee, video_setup
+from referee.game.playback import play_through
+from referee.game.replay import changed_log, judge_log
 from referee.log.file import GameLog, is_log
 from referee.log.sources import Sources
 from referee.rules.calls import LAST_WORDS_S, Call
@@ -103,10 +106,10 @@ def _films_of_log(
     if rendering:
         with closing(rendering), transcript:
             retelling = Retelling(log)
-            for moment in retelling.play(footage.with_sound()):
-                rendering.add(moment, View(), retelling.game.state)
-                if moment.frame:
-                    transcript.reach(moment.frame.t)
+            for step in retelling.play(footage.with_sound()):
+                rendering.add(step, View(), retelling.game.state)
+                if step.frame:
+                    transcript.reach(step.frame.t)
         transcript.warn(footage.warning)
     if highlights:
         transcript.warn(film_highlights(highlights, footage, filmed.deck, filmed.game.history(), filmed.game.state))
@@ -171,16 +174,16 @@ def _replay_video(
         names = [seat.name for seat in seats]
         announcer = stack.enter_context(closing(_Announcer(names, transcript, mute=mute))) if speak else None
         stack.enter_context(transcript)
-        for moment in play_through(referee, video.with_sound() if setup.listening else video):
+        for step in play_through(referee, video.with_sound() if setup.listening else video):
             if announcer:
-                announcer.announce(referee.now, moment.calls)
+                announcer.announce(referee.now, step.calls)
             transcript.reach(referee.now)
-            transcript.calls(moment.calls)
+            transcript.calls(step.calls)
             for finish in referee.pop_finishes():
                 if page:
                     page.add_finish(finish, referee.state)
             if rendering:
-                rendering.add(moment, referee.view, referee.state)
+                rendering.add(step, referee.view, referee.state)
         if announcer:
             announcer.finish()
     transcript.warn(video.warning)

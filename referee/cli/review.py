@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from referee.base.outputs import check_outputs
 from referee.cli.live_options import PortOption, open_session, tell
 from referee.cli.options import (
     DeckOption,
@@ -18,7 +19,6 @@ from referee.cli.options import (
     seats_of,
     speed_of,
 )
-from referee.game.replay import check_outputs
 from referee.rules.house import HouseRules
 from referee.rules.setup import Setup
 

@@ -13,8 +13,8 @@ import psutil
 
 from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
+from referee.game.opening import video_setup
 from referee.game.referee import Referee
-from referee.game.replay import video_setup
 from referee.rules.calls import SLAP_CALLS, Call
 from referee.rules.seats import Seat
 from referee.sound.devices import NoLoudspeaker

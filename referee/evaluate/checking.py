@@ -15,7 +15,8 @@ from pathlib import Path
 from referee.base.errors import InputError, SetupError
 from referee.evaluate.packed import is_moment, unpack
 from referee.evaluate.scoring import SAME_EVENT_S, Score, Untold, compare, logged_lines, true_lines
-from referee.game.replay import open_referee, play_through, video_setup
+from referee.game.opening import open_referee, video_setup
+from referee.game.playback import play_through
 from referee.log.file import read_log
 from referee.log.lines import Line, line_of
 from referee.log.sources import found_sources, game_name, named_sources

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from referee.base.language import tr
-from referee.game.replay import Moment
+from referee.game.playback import Step
 from referee.log.file import GameLog, read_log
 from referee.log.sources import Sources, found_sources
 from referee.rules.game import Game
@@ -43,21 +43,21 @@ class Retelling:
         self.game = Game(record.setup, marks)
         self._events, self._ends_t = record.events[::-1], log.footage_ends_t
 
-    def reach(self, t: float) -> Moment:
+    def reach(self, t: float) -> Step:
         calls = []
         while self._events and self._events[-1].t <= t:
             calls += self.game.tell(self._events.pop(), t)
-        return Moment(None, None, calls + self.game.advance(t, t))
+        return Step(None, None, calls + self.game.advance(t, t))
 
-    def play(self, footage: Iterable[Frame | Sound]) -> Iterator[Moment]:
+    def play(self, footage: Iterable[Frame | Sound]) -> Iterator[Step]:
         """As `play_through` does for a referee. What the log holds past the footage's end is left out."""
         t = 0.0
         for piece in footage:
             if isinstance(piece, Frame):
                 yield self.reach(t := piece.t)._replace(frame=piece)
             else:
-                yield Moment(None, piece, [])
-        yield Moment(None, None, self.game.finish(min(t, self._ends_t), t))
+                yield Step(None, piece, [])
+        yield Step(None, None, self.game.finish(min(t, self._ends_t), t))
 
 
 def slow_motion_warning(history: Sequence[Sighting]) -> str | None:

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, TypeAlias
 from warnings import warn
 
 from referee.base.errors import InputError
+from referee.base.outputs import check_outputs
 from referee.base.quiet import load_media_libraries
 from referee.base.system import explain_load_failure
-from referee.game.replay import check_outputs, judge_log, open_referee, play_through, video_setup
+from referee.game.opening import open_referee, video_setup
+from referee.game.playback import play_through
+from referee.game.replay import judge_log
 from referee.log.file import is_log
 from referee.rules.calls import Call
 from referee.rules.house import HouseRules
@@ -89,9 +92,9 @@ def _calls(
     videos: tuple[Path, ...] = (),
 ) -> Iterator[Call]:
     with closing(open_referee(setup, deck, events, lambda text: warn(text, stacklevel=5), videos)) as referee:
-        for moment in play_through(referee, footage):
+        for step in play_through(referee, footage):
             referee.pop_finishes()
-            yield from moment.calls
+            yield from step.calls
     if referee.log_problem:
         raise InputError(referee.log_problem)
 

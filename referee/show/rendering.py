@@ -9,7 +9,7 @@ from referee.base.arrays import Floats
 from referee.base.errors import SetupError
 from referee.base.files import MAKER, check_replaceable
 from referee.base.language import tr
-from referee.game.replay import Moment
+from referee.game.playback import Step
 from referee.rules.calls import TOGETHER_S, Call, is_current
 from referee.rules.state import GameState
 from referee.show.lettering import font_warning
@@ -48,30 +48,30 @@ class Rendering:
         self._unsaid: list[tuple[Call, Floats]] = []
         self._said_t = 0.0  # where the sound that is unsaid begins
 
-    def add(self, moment: Moment, view: View, state: GameState) -> None:
+    def add(self, step: Step, view: View, state: GameState) -> None:
         if new := [player.name for player in state.players if player.name not in self._names]:
             self._names.update(new)
             if warning := font_warning(new):
                 self._warn(warning)
-        self._overlay.tell(moment.calls)
+        self._overlay.tell(step.calls)
         self._unsaid = [(call, rest) for call, rest in self._unsaid if is_current(call, state)]
-        for call in moment.calls:
+        for call in step.calls:
             if call.spoken and is_current(call, state):
                 self._say(call)
-        if moment.frame:
-            self._last = moment.frame
-            self._draw(moment.frame, view, state)
-        elif moment.sound:
-            self._writer.add_sound(moment.sound.t, moment.sound.samples * _TABLE_GAIN)
+        if step.frame:
+            self._last = step.frame
+            self._draw(step.frame, view, state)
+        elif step.sound:
+            self._writer.add_sound(step.sound.t, step.sound.samples * _TABLE_GAIN)
         elif self._last:
             # The last picture stays until the last call has been read and heard.
-            t, end_t = self._last.t, self._last.t + (CAPTION_S if moment.calls else 0)
+            t, end_t = self._last.t, self._last.t + (CAPTION_S if step.calls else 0)
             while (t := t + self._step_s) < end_t or self._unsaid:
                 self._draw(Frame(t, self._last.image), view, state)
             self._writer.close()
 
     def close(self) -> None:
-        """Unless the last moment has been added, an earlier video at the path stays."""
+        """Unless the last step has been added, an earlier video at the path stays."""
         self._writer.abandon()
 
     def _draw(self, frame: Frame, view: View, state: GameState) -> None:

@@ -17,8 +17,8 @@ from typing import Any, Literal
 
 from referee.base.errors import InputError, RefereeError
 from referee.base.language import language, retranslated, tr
+from referee.game.playback import Step
 from referee.game.referee import Referee
-from referee.game.replay import Moment
 from referee.game.settings import settings_path
 from referee.rules.house import HouseRules
 from referee.rules.observations import Join, SeatFound
@@ -150,7 +150,7 @@ class Session:
             self._lobby.wake_camera()
 
     def start(
-        self, setup: Setup, deck: Path, *, demo: bool = False, tap: Callable[[Referee, Moment], None] | None = None
+        self, setup: Setup, deck: Path, *, demo: bool = False, tap: Callable[[Referee, Step], None] | None = None
     ) -> None:
         """`demo` and `tap` are as in `Plan`."""
         events = self._events

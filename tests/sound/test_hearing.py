@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 from referee.base.arrays import Floats
+from referee.game.opening import video_setup
+from referee.game.playback import play_through
 from referee.game.referee import Referee
-from referee.game.replay import play_through, video_setup
 from referee.rules.calls import Call
 from referee.rules.hint import Hint
 from referee.rules.observations import Card, Slap

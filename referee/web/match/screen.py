@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from referee.game.live import LiveGame
-from referee.game.replay import Moment
+from referee.game.playback import Step
 from referee.rules import observations as told
 from referee.rules.seats import MIN_PLAYERS, Seat
 from referee.rules.setup import Setup
@@ -84,7 +84,7 @@ class Match:
         """Whether there is news for the page."""
         was_ended, calls = self.live.ended, self.live.step(frame)
         if self.plan.tap and (frame or self.live.ended) and not was_ended:
-            self.plan.tap(self._referee, Moment(frame, None, calls))
+            self.plan.tap(self._referee, Step(frame, None, calls))
         for finish in self._referee.pop_finishes():
             if len(set(finish.order)) > 1 and finish.stills:
                 self._uncalled = finish

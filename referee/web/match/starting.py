@@ -9,8 +9,9 @@ from referee.base.errors import InputError
 from referee.base.files import cause
 from referee.base.language import tr
 from referee.game.live import LiveGame
+from referee.game.opening import video_setup, with_deck
+from referee.game.playback import Step
 from referee.game.referee import RESUME_GAP_S, Referee
-from referee.game.replay import Moment, video_setup, with_deck
 from referee.log.sources import Sources
 from referee.log.writer import make_room
 from referee.rules.observations import AddCard, Card, FixCard, Listen, Mark, Observation
@@ -32,7 +33,7 @@ class Plan:
     log: Path | None = None
     record: bool = False
     demo: bool = False
-    tap: Callable[[Referee, Moment], None] | None = None  # is shown each frame with its calls
+    tap: Callable[[Referee, Step], None] | None = None  # is shown each frame with its calls
 
 
 def start_game(services: Services, plan: Plan, deck: FamilyDeck, log_path: Path | None) -> LiveGame:

@@ -13,8 +13,8 @@ from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name, learnt_photos
 from referee.game.filmed import slow_motion_warning
+from referee.game.opening import video_setup, with_deck
 from referee.game.referee import Referee
-from referee.game.replay import video_setup, with_deck
 from referee.log.file import read_log
 from referee.log.sources import Sources, named_sources
 from referee.log.writer import make_room
