@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from referee.base.errors import quote
 from referee.log.sources import Sources
 from referee.log.writer import make_room
-from referee.rules.house import HouseRules, quote
+from referee.rules.house import HouseRules
 from referee.rules.labels import THIEF, muncher_count, unmarked_faces
 from referee.rules.seats import Seat
 from referee.rules.setup import Setup

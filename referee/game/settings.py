@@ -12,12 +12,12 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, nearest, quote
 from referee.base.files import cause, write_whole
 from referee.base.language import known_language, tr
 from referee.base.paths import BUILTIN_DECK, home_dir
 from referee.base.text import read_text
-from referee.rules.house import HouseRules, nearest, quote
+from referee.rules.house import HouseRules
 from referee.rules.seats import Seat, format_seats, parse_seats
 
 VERSION = 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, nearest, quote
 from referee.base.language import tr
 from referee.base.text import read_text
 from referee.log.lines import (
@@ -26,7 +26,6 @@ from referee.log.lines import (
 )
 from referee.log.order import judging_order
 from referee.rules.calls import Call, identity
-from referee.rules.house import nearest, quote
 from referee.rules.observations import Join, Observation, SeatFound, Shout, Sighting
 from referee.rules.seats import Seat, clock_gap_hours, name_key, same_name
 from referee.rules.setup import Setup

@@ -16,11 +16,11 @@ from pydantic import (
     ValidationError,
 )
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, nearest, quote
 from referee.base.language import tr
 from referee.rules import observations as told
 from referee.rules.calls import Call
-from referee.rules.house import MAX_CARDS, HouseRules, nearest, quote, split_rules
+from referee.rules.house import MAX_CARDS, HouseRules, split_rules
 from referee.rules.labels import MAX_LABEL_CHARS, UNKNOWN, normalise_label
 from referee.rules.observations import Observation
 from referee.rules.seats import clean_name, format_seats, parse_seats

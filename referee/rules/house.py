@@ -1,11 +1,10 @@
 """House rules: the switches that a table can set, and how they are read from what people type."""
 
-import difflib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, nearest, quote
 from referee.base.language import later, tr
 
 BOXED_CARDS = 55
@@ -13,7 +12,6 @@ EASY_GAME_CARDS = 47  # the boxed deck without its eight Munchers
 MAX_CARDS = 1000
 MAX_GRACE_S = 60.0
 MAX_MINUTES = 24 * 60.0
-_MAX_QUOTED_CHARS = 60
 
 
 @dataclass(frozen=True)
@@ -63,20 +61,6 @@ def split_rules(typed: Iterable[str]) -> dict[str, str]:
             )
         values[name] = value
     return values
-
-
-def quote(value: object) -> str:
-    """A value for an error message: in quotes, and cut short if it is long."""
-    text = str(value)
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:_MAX_QUOTED_CHARS])
-    return f'"{shown}{"..." if len(text) > _MAX_QUOTED_CHARS else ""}"'
-
-
-def nearest(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
-    """The choice that `word` most resembles, if their likeness from 0 to 1 reaches `cutoff`."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    matches = difflib.get_close_matches(word[:_MAX_QUOTED_CHARS].casefold(), by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
 
 
 def _switch(text: str) -> bool:

@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import later, tr, trn
-from referee.rules.house import quote
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 6
 MAX_NAME_CHARS = 40

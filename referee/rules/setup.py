@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import tr
-from referee.rules.house import HouseRules, quote
+from referee.rules.house import HouseRules
 from referee.rules.seats import Seat, check_seats
 
 

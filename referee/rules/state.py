@@ -1,7 +1,8 @@
 """The game as players may see it. Nothing here says whether the pile holds a pattern until a hand is down."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from referee.rules.house import HouseRules
 
@@ -23,7 +24,8 @@ class Stats:
 class PlayerState:
     """`number` picks the player's colour, and stays theirs while they are at the table.
 
-    `about` says that `cards` is in doubt.
+    `about` says that `cards` is in doubt. `place` counts from 1, and is where they would finish if the game ended now:
+    those who are in by their cards, and then the others, the last to go out first. Equals share a place.
     """
 
     name: str
@@ -34,6 +36,19 @@ class PlayerState:
     owes_penalty: bool
     stats: Stats
     about: bool = False
+    place: int = 1
+
+
+@dataclass(frozen=True)
+class Result:
+    """One game, from its deal. `players` are in the order of their places. An unfinished one has no winner."""
+
+    players: tuple[PlayerState, ...]
+    winners: tuple[str, ...]
+
+    @classmethod
+    def of(cls, players: Iterable[PlayerState], winners: tuple[str, ...]) -> Self:
+        return cls(tuple(sorted(players, key=lambda player: player.place)), winners)
 
 
 @dataclass(frozen=True)
@@ -72,5 +87,19 @@ class GameState:
     mirrored: bool
     ends_at: float | None  # when a timed game ends, unless it is paused again
     rules: HouseRules
-    earlier_winners: tuple[tuple[str, ...], ...] = ()  # of each game before the last deal; none if it was given up
+    earlier: tuple[Result, ...] = ()  # the games before the last deal
     wants_counts: bool = False  # time is up, and only the table can say who has most
+
+    @property
+    def result(self) -> Result:
+        """Of the game since the last deal, as it stands."""
+        return Result.of(self.players, self.winners)
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        """Of every game in which a card was flipped, the first first."""
+        return self.earlier if self.phase == "waiting" else (*self.earlier, self.result)
+
+    @property
+    def earlier_winners(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(result.winners for result in self.earlier)

@@ -7,9 +7,8 @@ from typing import Any, get_type_hints
 
 import pydantic
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import tr
-from referee.rules.house import quote
 
 _STRICT = pydantic.ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import later, tr
 from referee.rules.counts.guess import Guess
-from referee.rules.house import MAX_CARDS, quote
+from referee.rules.house import MAX_CARDS
 from referee.rules.observations import (
     Award,
     BackIn,

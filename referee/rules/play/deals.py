@@ -9,6 +9,7 @@ from referee.rules.observations import Stack
 from referee.rules.play.ending import name_winner_if_ended
 from referee.rules.play.pile import Laid
 from referee.rules.play.position import Position
+from referee.rules.play.results import result_of
 
 # Vision reports a bare place within this long of the flip that left it so.
 _STACK_LAG_S = 3.0
@@ -18,7 +19,7 @@ def judge_deal(position: Position, left_over: Laid | None) -> None:
     """Once play has begun, a deal ends that game and begins another."""
     if position.started_s is not None:
         name_winner_if_ended(position)
-        position.earlier_winners += (position.winners,)
+        position.earlier += (result_of(position),)
         position.stacks = None
         position.begin_game()
         position.say("new_game")

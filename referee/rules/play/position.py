@@ -11,7 +11,7 @@ from referee.rules.observations import Card
 from referee.rules.play.pile import Pile
 from referee.rules.play.table import Player, Table
 from referee.rules.setup import Setup
-from referee.rules.state import Question
+from referee.rules.state import Question, Result
 from referee.rules.wording import call_speech, call_text
 
 # How long the pile stays open once a Muncher is paid, pattern or not, so that silence gives nothing away.
@@ -81,7 +81,7 @@ class Position:
         self.t = 0.0
         self.paused_t: float | None = None
         self.stopped_s = 0.0
-        self.earlier_winners: tuple[tuple[str, ...], ...] = ()
+        self.earlier: tuple[Result, ...] = ()
         self.untold_explained = False  # the table has heard that a slap on an untold face is its own to settle
         self.said: list[Call] = []
         self.begin_game()
@@ -164,7 +164,10 @@ class Position:
                 self.winners = ()
 
     def put_out(self, name: str, *, aloud: bool = True) -> None:
-        self.table[name].out, self.table[name].told_out = True, aloud
+        player = self.table[name]
+        player.out, player.told_out = True, aloud
+        # With counts in doubt it can take several rounds to be sure, and another may be called out meanwhile.
+        player.out_s = self.now_s if self.belief.exact else player.in_s
         if aloud:
             self.say("out", name)
 

@@ -1,13 +1,12 @@
 """A position as the players may see it, and as vision may."""
 
-from referee.rules.counts.guess import Guess
 from referee.rules.doubt import AGREED
 from referee.rules.hint import Hint
 from referee.rules.labels import THIEF
 from referee.rules.play.position import AwaitingShout, Awarded, Disputed, Position
-from referee.rules.play.table import Player
+from referee.rules.play.results import players_of
 from referee.rules.play.waits import game_ends_t
-from referee.rules.state import GameState, MuncherState, PlayerState
+from referee.rules.state import GameState, MuncherState
 from referee.rules.turns import Turns
 
 # Between these chances of being empty, a player may or may not be passed over.
@@ -17,12 +16,11 @@ _PROBABLY_DUE = 0.6
 
 def state_of(position: Position) -> GameState:
     claim, debt, best = position.claim, position.debt, position.best
-    players = sorted(position.table.players.values(), key=lambda player: player.number)
     ower = debt.ower if debt and position.knows_who_follows(debt.player) and _agree(position, "ower", AGREED) else None
     return GameState(
         phase="over" if position.winners else "waiting" if position.started_s is None else "playing",
         paused=position.paused_t is not None,
-        players=tuple(_player_state(position, best, player) for player in players),
+        players=players_of(position),
         due=best.turns.due if not position.winners and _agree(position, "due", _PROBABLY_DUE) else None,
         pile_cards=best.pile,
         aside_cards=position.table.aside,
@@ -33,16 +31,8 @@ def state_of(position: Position) -> GameState:
         mirrored=position.table.mirrored,
         ends_at=game_ends_t(position),
         rules=position.rules,
-        earlier_winners=position.earlier_winners,
+        earlier=position.earlier,
         wants_counts=position.too_close_to_count and not position.winners,
-    )
-
-
-def _player_state(position: Position, best: Guess, player: Player) -> PlayerState:
-    name, cards = player.name, best.cards[player.name]
-    about = not player.out and position.belief.doubts(name, cards)
-    return PlayerState(
-        name, player.clock, player.number, cards, player.out, name in best.turns.offenders, player.stats, about
     )
 
 

@@ -14,7 +14,7 @@ _LAST_CARD_OPEN_S = 7.0  # three cards paid to a Muncher, and the wait for slaps
 class Player:
     """`number` is their place in the list of names, which picks their colour.
 
-    One who is `out` was `told_out`, unless that was old news.
+    One who is `out` was `told_out`, unless that was old news, and went out at `out_s`.
     They were last seen to be in the game at `in_s`. `has_stack` is for one that vision saw, and has not seen go.
     """
 
@@ -24,6 +24,7 @@ class Player:
     out: bool = False
     told_out: bool = False
     stats: Stats = field(default_factory=Stats)
+    out_s: float = 0.0
     in_s: float = 0.0
     flipped_s: float = 0.0
     has_stack: bool = False

@@ -7,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, nearest, quote
 from referee.evaluate.checking import Case, check_cases, find_cases
 from referee.evaluate.scoring import Untold, compare, logged_lines, true_lines
 from referee.log.file import read_log
-from referee.rules.house import nearest, quote
 from referee.training.common.bread_deck import write_deck
 from referee.training.sim.breakdown import Scored, breakdown
 from referee.training.sim.clip import last_file, plan, write_clip

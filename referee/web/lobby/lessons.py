@@ -7,9 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import tr
-from referee.rules.house import quote
 from referee.sound import voice_store
 from referee.sound.features import RATE_HZ
 from referee.web.services import Services

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import tr
-from referee.rules.house import quote
 from referee.rules.seats import MAX_PLAYERS, MIN_PLAYERS, Seat, clock_gap_hours, same_name, visible_name
 from referee.show.colours import player_colour
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, Literal
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import tr
 from referee.cards.deck.review import SPECIAL, unmarked
 from referee.game.referee import Referee
 from referee.log.lines import CORRECTIONS, line_of, read_observation
 from referee.rules import observations as told
-from referee.rules.house import quote
 from referee.rules.labels import BACK, UNKNOWN
 from referee.rules.record import Record, target_kind
 from referee.rules.seats import visible_name

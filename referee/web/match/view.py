@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.base.language import tr
 from referee.rules.calls import PATTERN_NAMES, SLAP_CALLS, TOGETHER_S, Call
-from referee.rules.house import HouseRules, quote, wanted_by
+from referee.rules.house import HouseRules, wanted_by
 from referee.rules.observations import Card, Sighting, Slap
 from referee.rules.state import GameState
 from referee.rules.timeline import TARGET_SLACK_S

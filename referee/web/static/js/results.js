@@ -26,7 +26,7 @@ export function results({ game, demo }, backToTable) {
   const { winners, players } = game;
   const title = winners.length ? resultText(winners) : tr("The video is over");
   const earlier = game.earlier_winners.flat().join(", ");
-  const ranked = [...players].sort((a, b) => b.cards - a.cards);
+  const ranked = [...players].sort((a, b) => a.place - b.place);
   return h("main.results",
     winners.length > 0 && h(".confetti", { "aria-hidden": true }, Array.from({ length: CONFETTI }, (_, index) =>
       h("i", { vars: { x: index / CONFETTI, delay: (index * 0.618) % 1, colour: players[index % players.length].colour } }))),
