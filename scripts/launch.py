@@ -38,7 +38,8 @@ def main(arguments: list[str]) -> int:
     if arguments == ["lint"]:
         install("[test,lint]")
         layers = ["-c", "from importlinter.cli import lint_imports_command as check; check()", "--no-cache"]
-        checks = (["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"], layers)
+        ruff = (["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"])
+        checks = (*ruff, ["-m", "mypy"], layers, ["scripts/lint_page.py"])
         return max([subprocess.call([str(PYTHON), *check], cwd=ROOT) != 0 for check in checks])
     install("")
     # Not the referee.exe that pip makes, which Windows' Smart App Control blocks for being unsigned.

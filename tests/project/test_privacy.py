@@ -10,7 +10,6 @@ Before raising the bound on one, read its release notes, run these tests with it
 """
 
 import itertools
-import mmap
 import re
 import sys
 import tomllib
@@ -65,10 +64,11 @@ def dependencies():
 def holds(package, words, native_only=False):
     for file in package.files:
         native = ".so" in file.suffixes or file.suffix in (".pyd", ".dll", ".dylib")
-        if (native or (file.suffix == ".py" and not native_only)) and file.locate().stat().st_size:
-            with file.locate().open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                if any(data.find(word) >= 0 for word in words):
-                    return True
+        if native or (file.suffix == ".py" and not native_only):
+            # Read, and not mapped: a mapped file that cannot be read ends the whole run with SIGBUS.
+            data = file.locate().read_bytes()
+            if any(word in data for word in words):
+                return True
     return False
 
 

@@ -3,6 +3,7 @@
 import { KIND } from "./parcel.js";
 
 // Every iPhone has the first in hardware. Every Chrome has the second.
+/** @type {[number, { codec: string, avc?: AvcEncoderConfig }][]} */
 const CODECS = [[KIND.h264, { codec: "avc1.42E020", avc: { format: "annexb" } }], [KIND.vp8, { codec: "vp8" }]];
 const MOST_SIDE_PX = 1280;
 const BITS_PER_PIXEL_S = 5.5; // 5 Mbit/s at 720p
@@ -18,7 +19,7 @@ export const stamp = (taken) => Math.round(1000 * (taken % SPAN_MS));
 export async function canFilm() {
   if (!(window.VideoEncoder && navigator.mediaDevices && "requestVideoFrameCallback" in HTMLVideoElement.prototype)) return false;
   const answers = await Promise.allSettled(CODECS.map(([, codec]) => VideoEncoder.isConfigSupported({ ...codec, width: 1280, height: 720 })));
-  return answers.some(({ value }) => value?.supported);
+  return answers.some((answer) => answer.status === "fulfilled" && answer.value.supported);
 }
 
 export class Encoding {

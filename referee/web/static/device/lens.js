@@ -23,6 +23,7 @@ export class Lens {
   constructor(onFrame, onPiece) {
     this.onPiece = onPiece;
     this.video.part = "video";
+    /** @type {VideoFrameRequestCallback} */
     const each = (_, { captureTime, presentationTime }) => {
       this.video.requestVideoFrameCallback(each);
       const taken = captureTime ?? presentationTime;

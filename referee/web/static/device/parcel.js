@@ -9,7 +9,7 @@ const MOST_PARTS = 200, MOST_BYTES = 1_500_000;
 /** What is held up for too long is dropped all together, so that the referee sees one plain gap, and no flicker. */
 export class Outbox {
   #parts = [];
-  #wake = () => {};
+  #wake = (_value) => {};
   run = 0;
 
   constructor(onOverflow) {

@@ -25,7 +25,7 @@ const NUMBERS = [
 export const ruleName = (rule) => [...SWITCHES, ...NUMBERS].find(([name]) => name === rule)?.[1] ?? rule;
 
 /** `notes` say, by rule, when one that cannot take effect now will. */
-export function houseRules(rules, { notes = {}, advice, tool }) {
+export function houseRules(rules, { notes = {}, advice = null, tool = null }) {
   const set = (rule, value) => act("set_rule", { rule, value });
   const small = (rule, hint) => (notes[rule] ? h("mark", notes[rule]) : hint);
   return sheet({ title: tr("House rules"), wide: true, tool },

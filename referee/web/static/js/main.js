@@ -28,7 +28,8 @@ let reloadTimer = 0;
 
 function draw(state) {
   if (state?.language && state.language !== language) return reloadSoon();
-  reloadTimer = clearTimeout(reloadTimer);
+  clearTimeout(reloadTimer);
+  reloadTimer = 0;
   const [screen, sheet] = SCREENS[state?.screen] ?? [];
   const stopped = state && !ui.connected;
   // Results stay readable after the referee has stopped.
@@ -65,12 +66,12 @@ function reloadSoon() {
 addEventListener("click", unlockSound, { capture: true });
 // The first click of a double click changes the page, so the second would land on whatever has moved under it.
 addEventListener("click", (event) => {
-  if (event.detail < 2 || event.target.closest("input, .step-count, .cinema .tools")) return;
+  if (event.detail < 2 || /** @type {Element} */ (event.target).closest("input, .step-count, .cinema .tools")) return;
   event.preventDefault();
   event.stopPropagation();
 }, { capture: true });
 addEventListener("keydown", (event) => {
-  if ((event.repeat && !shown?.review) || event.altKey || !ui.connected || ui.busy || event.target.matches?.("input:not([type=range])")) return;
+  if ((event.repeat && !shown?.review) || event.altKey || !ui.connected || ui.busy || /** @type {Element} */ (event.target).matches?.("input:not([type=range])")) return;
   if (keyName(event) === "Z") return void (event.repeat || undo((shown.game ?? shown.teach ?? shown.review)?.undo));
   if (event.ctrlKey || event.metaKey || document.querySelector("dialog")) return;
   if (shown.game) gameKey(shown, event);

@@ -27,7 +27,7 @@ export function toggle(label, hint, on, set) {
 export const toastLine = () => ui.toast && h(".toast", { role: "alert" }, ui.toast);
 
 /** A panel over the screen. Its button or a tap outside takes what was typed, and closes it. Escape only closes it. */
-export function sheet({ title, close = closeSheet, closeWords = tr("Done"), wide, tool }, ...content) {
+export function sheet({ title, close = closeSheet, closeWords = tr("Done"), wide = false, tool = null }, ...content) {
   function oncancel(event) {
     event.preventDefault();
     document.activeElement?.blur(); // a number's box reports its change on losing the focus

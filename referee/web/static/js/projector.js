@@ -27,7 +27,7 @@ export function step(by) {
 }
 
 /** Plays until `to`, and then rests on the frame at `rest`, if that is given. */
-export function play({ from = projector.t, to, speed = 1, rest }) {
+export function play({ from = projector.t, to, speed = 1, rest = undefined }) {
   Object.assign(projector, { t: from, run: { from, to, speed, rest, since: null } });
   wishes = [];
   pump();

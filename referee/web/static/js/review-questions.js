@@ -67,7 +67,7 @@ export function questionPanel(review) {
   const { pick, face, others } = questionChoices(review);
   const chosen = face ? flipperOf(asking) : null;
   const mark = (node, on) => (Object.assign(node.props, { "aria-pressed": on }), node);
-  const guessFirst = (a, b) => (b.label === asking.row.card) - (a.label === asking.row.card);
+  const guessFirst = (a, b) => Number(b.label === asking.row.card) - Number(a.label === asking.row.card);
   return h("section.question", { key: asking.key, "aria-label": tr("A question"), "data-question": asking.key },
     h("header", h("h2", TITLES[asking.kind]), h("small", tr("Questions left: {questions}", { questions })), button([keyCap("Q"), tr("Watch")], () => watch(asking))),
     HINTS[asking.kind] && h("small", HINTS[asking.kind]),

@@ -31,7 +31,7 @@ const isOnQuestion = ({ asking, untold }) => asking && !untold.length && asking.
 
 /** Does what a new state calls for, once it has been drawn. */
 export function followReview(review) {
-  if (!review) return void (timeline.id && ((timeline = { id: null, rows: [] }), (projector.run = null)));
+  if (!review) return void (timeline.id && ((timeline = { id: null, revision: null, rows: [] }), (projector.run = null)));
   if (review.id !== timeline.id) {
     timeline = { id: review.id, revision: null, rows: [] };
     [askedKey, picked, keptT, projector.zoom] = [null, null, review.place_t, null];
@@ -76,7 +76,7 @@ function jump(by, wanted) {
   const { rows } = timeline;
   const index = currentIndex();
   const passed = rows[index] && projector.t > rows[index].still;
-  goTo(by > 0 ? rows.slice(index + 1).find(wanted) : rows.slice(0, Math.max(0, index + passed)).findLast(wanted));
+  goTo(by > 0 ? rows.slice(index + 1).find(wanted) : rows.slice(0, Math.max(0, index + Number(passed))).findLast(wanted));
 }
 
 /** The call on the row at the playhead, in the shape that a live game gives its last one. */

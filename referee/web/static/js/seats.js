@@ -10,7 +10,7 @@ export const SEAT_HOURS = 0.6; // nearer than this, two seats are one
 const MIN_DRAG_PX = 8; // less is a tap
 
 /** With `move(player, clock)` the tags can be dragged. Players with no seat yet wait in the middle. */
-export function seatTags(players, camera, { move, lit } = {}) {
+export function seatTags(players, camera, { move = null, lit = undefined } = {}) {
   const waiting = players.filter((player) => player.clock === null);
   return players.map((player) => {
     const dragged = ui.drag?.name === player.name;

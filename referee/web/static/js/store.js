@@ -11,7 +11,7 @@ const POLL_MS = 100;
 export const ui = { step: "camera", sheet: null, toast: null, drag: null, connected: false, busy: null, cancel: null, finish: null, reviewing: null, flipper: null, notNow: false, codePutAway: false };
 
 let state = null;
-let draw = () => {};
+let draw = (_state) => {};
 let toastTimer = 0;
 let presses = 0;
 

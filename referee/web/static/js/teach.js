@@ -42,7 +42,7 @@ function photoButton(words) {
   }
   return [
     h("input.photo", { type: "file", accept: "image/*,.heic,.heif", hidden: true, onchange }),
-    button(words, () => document.querySelector("input.photo").click()),
+    button(words, () => /** @type {HTMLElement} */ (document.querySelector("input.photo")).click()),
   ];
 }
 

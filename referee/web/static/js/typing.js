@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 /** One line. `submit(text)` answers whether the text was taken. `about` tells apart boxes with one label. */
-export function typeBox({ label, about = "", placeholder, verb, maxlength, autofocus }, submit) {
+export function typeBox({ label, about = "", placeholder, verb, maxlength, autofocus = false }, submit) {
   const key = `${label} ${about}`;
   const write = (input, text) => sessionStorage.setItem(key, (input.value = text));
   async function onsubmit(event) {
@@ -26,6 +26,7 @@ export function typeBox({ label, about = "", placeholder, verb, maxlength, autof
     h("button.toy", verb));
 }
 
+/** @returns {any} */
 const boxInView = () => (document.querySelector("dialog") ?? document).querySelector("form.type-box");
 
 /** Text that the referee has refused waits for nothing: the table has been told why. */

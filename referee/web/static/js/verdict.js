@@ -23,7 +23,7 @@ export function verdictChoices({ question, ruling, players, joined = {} }, send 
     const pick = (player) => (question.kind === "who_shouted" ? correct("name_shouter", { player }) : overrule(player, "takes"));
     const [first] = question.hands;
     const slip = question.kind === "unsure" && first && { key: "S", words: tr("Slip slap by {first}", { first }), run: () => overrule(first, "slip") };
-    return { target, players: present, prompt: QUESTIONS[question.kind], urgent: true, pick, others: slip ? [slip, noSlap] : [noSlap] };
+    return { target, text: null, players: present, prompt: QUESTIONS[question.kind], urgent: true, pick, others: slip ? [slip, noSlap] : [noSlap] };
   }
   const about = { target, text: ruling.text, players: present.filter(({ name }) => name !== ruling.player) };
   if (!ruling.on_slap) {
