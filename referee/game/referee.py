@@ -20,6 +20,7 @@ from referee.rules.game import Game
 from referee.rules.observations import (
     Card,
     Correction,
+    Experience,
     Gap,
     Observation,
     Retract,
@@ -141,6 +142,13 @@ class Referee:
             if self._seats() != seats:
                 self._new_seats = self._seats()
             return calls
+
+    def recall(self, experience: Experience) -> list[Call]:
+        """Takes what is known of this table from before the game, such as a warm-up, as of now."""
+        with self._lock:
+            told = checked(replace(experience, t=self.now))
+            self._write(told)
+            return self._tell(told)
 
     def finish(self) -> list[Call]:
         """The footage has ended: what is undecided is decided, and pending waits run out. Corrections still count."""

@@ -31,6 +31,7 @@ Line: TypeAlias = dict[str, Any]
 VERSION = 1
 MAX_T_S = 1e7  # nearly four months, and far short of a date given in seconds
 MAX_HANDS = 24
+MAX_TALLY = 1_000_000
 # How alike a key must be to a missing one, from 0 to 1, to pass for a misspelling and not for a field of a later day.
 MISSPELT_LIKENESS = 0.72
 
@@ -44,6 +45,7 @@ SEEN: dict[str, type[Observation]] = {
     "stack": told.Stack,
     "retract": told.Retract,
     "seat_found": told.SeatFound,
+    "warm_up": told.WarmUp,
 }
 CORRECTIONS: dict[str, type[Observation]] = {
     "overrule": told.Overrule,
@@ -221,6 +223,7 @@ _Trimmed = Annotated[StrictStr, AfterValidator(str.strip), Field(min_length=1)]
 _Time = Annotated[_Number, Field(le=MAX_T_S), AfterValidator(lambda t: round(t, 6))]
 _Clock = Annotated[_Number, Field(le=12), AfterValidator(lambda hours: hours % 12)]
 _Count = Annotated[_Number, Field(le=MAX_CARDS, multiple_of=1), AfterValidator(round)]
+_Tally = Annotated[_Number, Field(le=MAX_TALLY, multiple_of=1), AfterValidator(round)]
 _Label = Annotated[_Trimmed, Field(max_length=MAX_LABEL_CHARS), AfterValidator(normalise_label)]
 _Name = Annotated[_Trimmed, AfterValidator(lambda name: clean_name(name))]
 _Order = Annotated[
@@ -255,6 +258,10 @@ _FORMS: dict[str, _Form] = {
     "order": _Form(TypeAdapter(_Order), lambda: tr("a list of at most {most} names", most=MAX_HANDS)),
     "clock": _Form(TypeAdapter(_Clock), lambda: tr("a number of hours from 0 to 12")),
     "cards": _Form(TypeAdapter(_Count), _cards_wanted),
+    **dict.fromkeys(
+        ("flips_asked", "flips_seen", "slaps_asked", "slaps_seen", "slaps_misnamed"),
+        _Form(TypeAdapter(_Tally), lambda: tr("a whole number from 0 to {most}", most=MAX_TALLY)),
+    ),
     "unmarked": _Form(TypeAdapter(tuple[_Label, ...]), lambda: tr("a list of labels")),
     "players": _Form(TypeAdapter(StrictStr), lambda: tr('text such as "Ann@6,Bo@12"')),
     "rules": _Form(TypeAdapter(_Rules), lambda: tr("an object such as {example}", example='{"penalty": "bottom"}')),

@@ -16,6 +16,7 @@ from referee.rules.observations import (
     Card,
     Correction,
     Deal,
+    Experience,
     Fine,
     Fix,
     Gap,
@@ -260,6 +261,8 @@ class Game:
 def _step(position: Position, record: Record, event: Event) -> None:
     run_waits(position, event.t)
     position.t = event.t
+    if isinstance(event, Experience):
+        return
     if isinstance(event, Listen):
         position.listening = event.listening
     elif isinstance(event, Deal):

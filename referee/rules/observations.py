@@ -45,10 +45,14 @@ class Slap:
 
 @dataclass(frozen=True)
 class Take:
-    """`player` took the pile. None means that it went, but nobody was seen to take it."""
+    """`player` took the pile. None means that it went, but nobody was seen to take it.
+
+    `confidence` is the chance that it was `player` by the arm alone, whoever had been called.
+    """
 
     t: float
     player: str | None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -310,6 +314,21 @@ class Fine:
     player: str
 
 
+@dataclass(frozen=True)
+class WarmUp:
+    """How many flips and slaps a warm-up asked for, and how many were seen with the right player.
+
+    `slaps_misnamed` were given to another player. The rest were missed, or too close to call.
+    """
+
+    t: float
+    flips_asked: int = 0
+    flips_seen: int = 0
+    slaps_asked: int = 0
+    slaps_seen: int = 0
+    slaps_misnamed: int = 0
+
+
 Sighting: TypeAlias = Card | Slap | Take | Shout
 Fix: TypeAlias = Overrule | NameShouter | FixCard | FixSlap | FixTake
 Addition: TypeAlias = AddCard | AddSlap | AddTake
@@ -319,4 +338,5 @@ Seating: TypeAlias = Swap | Move | Join | Leave
 Undoable: TypeAlias = Edit | Decree | Seating
 Correction: TypeAlias = Undoable | Pause | Listen | Undo
 Seen: TypeAlias = Card | Slap | Take | Gap | Deal | Stack | Retract | SeatFound  # all that vision reports
-Observation: TypeAlias = Seen | Shout | Correction | Fine
+Experience: TypeAlias = WarmUp  # what the referee brings to a game from earlier at this table
+Observation: TypeAlias = Seen | Shout | Correction | Fine | Experience

@@ -170,7 +170,8 @@ class PileWatch:
         cards = self._pile.slapped(t - _NOTICING_S, shot.t)
         self._pile.clear(shot)
         self._take, slaps = None, self.slaps.taken()
-        return [*cards, *slaps, Take(t, self.seating.taker(take.lanes, hint.taker or hint.gatherer) if take else None)]
+        taker, confidence = self.seating.taker(take.lanes, hint.taker or hint.gatherer) if take else (None, None)
+        return [*cards, *slaps, Take(t, taker, confidence)]
 
     def _aim(self) -> None:
         """Keeps the pile in the middle as it wanders. That upsets the networks for a moment, so a slap comes first."""

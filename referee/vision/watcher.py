@@ -36,11 +36,13 @@ _MOST_FINISHES = 4
 
 
 class Watcher:
-    def __init__(self, faces: Faces, seats: Sequence[Seat] | None, scales: Scales | None = None) -> None:
+    def __init__(
+        self, faces: Faces, seats: Sequence[Seat] | None, scales: Scales | None = None, arms: ArmNetwork | None = None
+    ) -> None:
         self.stopwatch = Stopwatch()
         self._backs, self._finder, scales = Backs(), CardFinder(), scales or Scales()
         looker, judge = Looker(faces, self._backs, self._finder, self.stopwatch), SlapJudge(scales, self.stopwatch)
-        self._stages = Stages(ArmNetwork(), MomentsNetwork(), scales, looker, judge, self.stopwatch)
+        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), scales, looker, judge, self.stopwatch)
         self._steadier, self._troubles, self._reports = Steadier(), Troubles(), Reports()
         self._locator = Locator(self._stages, self._backs, self._finder)
         self._stacks = StackWatch(self._stages.arms, self._finder)

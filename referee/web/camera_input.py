@@ -35,6 +35,11 @@ class CameraInput:
     def phone(self) -> PhoneCamera | None:
         return camera if isinstance(camera := self.camera, PhoneCamera) else None
 
+    @property
+    def table_name(self) -> str | None:
+        """What the table under this camera is known by, in any language."""
+        return "My phone" if self.phone else self.camera.name if self.camera else None
+
     def phone_microphone(self, voice: Voice | None) -> PhoneMicrophone | None:
         return PhoneMicrophone(voice, self.phone) if self.phone else None
 

@@ -15,6 +15,7 @@ from referee.base.files import cause
 from referee.base.language import tr
 from referee.base.locks import hold
 from referee.base.paths import cache_dir, home_dir
+from referee.game import taught
 from referee.game.settings import settings_path
 from referee.log.sources import VIDEO_ENDINGS
 from referee.sound import voice_store
@@ -24,7 +25,7 @@ from referee.web.review import stored
 
 @dataclass(frozen=True)
 class Item:
-    kind: Literal["video", "game", "voice", "cards", "settings"]
+    kind: Literal["video", "game", "voice", "cards", "table", "settings"]
     name: str
     about: str
     paths: tuple[Path, ...]
@@ -89,6 +90,8 @@ def _items() -> Iterator[Item]:
         yield Item("cards", deck.name, tr("A deck that I have learnt"), (deck,))
     if any(map(_size, learnt := (home_dir() / "learnt", cache_dir() / "cutouts"))):
         yield Item("cards", tr("Pictures of cards"), tr("Cut from your reviews and your photos"), learnt)
+    for path in taught.paths():
+        yield Item("table", tr(taught.read(path).camera or path.stem), tr("What this table has taught me"), (path,))
     if settings_path().exists():
         yield Item(
             "settings", tr("The last set-up"), tr("Names, seats, the camera and house rules"), (settings_path(),)

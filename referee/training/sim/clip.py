@@ -62,6 +62,9 @@ class Plan:
         table_rng = _dice(recipe, "table") if recipe.table_seed is None else np.random.default_rng(recipe.table_seed)
         table = random_table(table_rng, round(TABLE_M * camera.px_per_m * 0.8))
         scene = self.director.scene
+        if recipe.table_like_skin:
+            skin = next(iter(scene.players.values())).person.skin_colour
+            table = np.clip(skin + 0.15 * (table - table.mean((0, 1))), 0, 255).astype(np.uint8)
         strew(table_rng, table, len(table) / TABLE_M, self.art, recipe.clutter)
         # A camera opens up over a dark table and stops down over a white one, whatever that does to the cards.
         exposure = float(np.clip((_USUAL_LEVEL / max(float(table.mean()), 1)) ** 0.4, 0.85, 1.3))

@@ -61,12 +61,12 @@ class Seating:
     def anybody(self) -> dict[str, float]:
         return {name: 1 / len(self._arms) for name in self._arms}
 
-    def taker(self, lanes: Floats, awarded: str | None) -> str | None:
-        """None if it might be either of two, since a take overrules the call."""
+    def taker(self, lanes: Floats, awarded: str | None) -> tuple[str | None, float | None]:
+        """With the chance by the arm alone. Nobody if it might be either of two, since a take overrules the call."""
         owners = self.owners(lanes, np.zeros_like(lanes), False)
         odds = {name: chance * (_AWARDED_ODDS if name == awarded else 1) for name, chance in owners.items()}
         total = sum(odds.values()) + 1 - sum(owners.values())
-        return next((name for name in odds if odds[name] > _SURE_TAKER * total), None)
+        return next(((name, owners[name]) for name in odds if odds[name] > _SURE_TAKER * total), (None, None))
 
     def meet(self, t: float, clock: float, left: float) -> None:
         """Somebody flipped a card. If no players were named, that may show who they are."""

@@ -14,7 +14,7 @@ from referee.game.playback import Step
 from referee.game.referee import RESUME_GAP_S, Referee
 from referee.log.sources import Sources
 from referee.log.writer import make_room
-from referee.rules.observations import AddCard, Card, FixCard, Listen, Mark, Observation
+from referee.rules.observations import AddCard, Card, Experience, FixCard, Listen, Mark, Observation
 from referee.rules.setup import Setup
 from referee.sound.microphone import Microphone
 from referee.video.file import VideoFile
@@ -34,6 +34,7 @@ class Plan:
     record: bool = False
     demo: bool = False
     tap: Callable[[Referee, Step], None] | None = None  # is shown each frame with its calls
+    experience: tuple[Experience, ...] = ()  # of this evening, such as a warm-up
 
 
 def start_game(services: Services, plan: Plan, deck: FamilyDeck, log_path: Path | None) -> LiveGame:
@@ -52,6 +53,8 @@ def start_game(services: Services, plan: Plan, deck: FamilyDeck, log_path: Path 
             make_room(log_path, services.tell)
         referee = Referee(setup, deck.faces, log_path, extra=_sources(log_path, deck, video, recorder))
         undo.pop_all()
+    for each in plan.experience:
+        referee.recall(each)
     return _go_live(services, referee, microphone, recorder)
 
 

@@ -22,8 +22,9 @@ def test_doubt_about_the_lane_is_doubt_about_the_player():
 
 def test_a_take_overrules_the_call_only_if_its_arm_is_plain():
     seating = Seating(parse_seats("Ann@6,Bo@9"))
-    assert [seating.taker(lanes(*clocks), "Ann") for clocks in ((9.5,), (6, 9))] == ["Bo", "Ann"]
-    assert seating.taker(lanes(6, 9), None) is None
+    plain, either = (seating.taker(lanes(*clocks), "Ann") for clocks in ((9.5,), (6, 9)))
+    assert (plain, either) == (("Bo", pytest.approx(1, abs=0.02)), ("Ann", pytest.approx(0.5, abs=0.15)))
+    assert seating.taker(lanes(6, 9), None) == (None, None)
 
 
 def test_a_seat_typed_an_hour_out_is_put_right_by_its_flips():

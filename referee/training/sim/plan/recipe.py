@@ -105,6 +105,7 @@ class Recipe:
     photos: bool = True  # otherwise the referee is given the built-in deck's own files
     back_photo: bool = True
     table_seed: int | None = None
+    table_like_skin: bool = False  # it takes the first player's colour, and keeps a little of its grain
     size: tuple[int, int] = (640, 480)
     fps: int = 30
     shutter: tuple[float, float] = (0.25, 0.7)  # the share of each frame's time for which it is open

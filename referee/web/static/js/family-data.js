@@ -5,7 +5,7 @@ import { button, sheet } from "./parts.js";
 import { actEachTime, change, openSheet, toast, ui } from "./store.js";
 import { tr } from "./words.js";
 
-const KINDS = { video: tr("Videos"), game: tr("Games"), voice: tr("Voices"), cards: tr("Learnt cards"), settings: tr("Set-up") };
+const KINDS = { video: tr("Videos"), game: tr("Games"), voice: tr("Voices"), cards: tr("Learnt cards"), table: tr("Tables"), settings: tr("Set-up") };
 const ALL = "all";
 
 export async function openFamilyData() {
