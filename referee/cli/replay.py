@@ -90,7 +90,7 @@ def _films_of_log(
 ) -> Iterator[None]:
     """Checks what they need on entering, and writes them on leaving."""
     from referee.game.filmed import FilmedGame, Retelling
-    from referee.review.reels import film_highlights
+    from referee.review.clips import film_highlights
     from referee.show.highlights import check_highlights_path
     from referee.show.rendering import Rendering
     from referee.vision.view import View
@@ -156,7 +156,7 @@ def _replay_video(
     mute: bool,
 ) -> None:
     from referee.game.filmed import slow_motion_warning
-    from referee.review.reels import film_highlights
+    from referee.review.clips import film_highlights
     from referee.show.highlights import check_highlights_path
     from referee.show.rendering import Rendering
     from referee.video.footage import Footage

@@ -21,10 +21,10 @@ from referee.evaluate.checking import Case
 from referee.game.filmed import FilmedGame
 from referee.log.lines import Line, line_of
 from referee.log.sources import Sources, fingerprint
-from referee.review.moment import retimed
+from referee.review.card_search import CardSearch, CardView
+from referee.review.clips import close_ups, write_clip
 from referee.review.questions import answered
-from referee.review.reels import close_ups, write_clip
-from referee.review.spotter import Spotted, Spotter
+from referee.review.saved_moment import retimed
 from referee.rules.observations import Card, Slap
 
 SPAN_WIDTHS, SIDE_PX = 3.6, 320
@@ -79,8 +79,8 @@ def _write(cases: Sequence[Case], folder: Path, tell: Callable[[str], None]) -> 
         stem = f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', case.name).strip('-')[:40]}"
         for kind in ("images", "labels", "slaps"):
             (folder / kind / split).mkdir(parents=True, exist_ok=True)
-        with closing(Spotter(filmed.footage, filmed.deck, filmed.game.history())) as spotter:
-            lines = list(_write_game(filmed, spotter, folder, f"{split}/{stem}"))
+        with closing(CardSearch(filmed.footage, filmed.deck, filmed.game.history())) as search:
+            lines = list(_write_game(filmed, search, folder, f"{split}/{stem}"))
         labels += (cards := [{"game": case.name, "split": split} | line for line in lines if "image" in line])
         slaps += [{"game": case.name, "split": split} | line for line in lines if "clip" in line]
         played = sum(isinstance(event, Card) for event in filmed.game.history())
@@ -94,24 +94,24 @@ def _write(cases: Sequence[Case], folder: Path, tell: Callable[[str], None]) -> 
     return counts + Counter(slaps=len(slaps), confirmed=sum(line["confirmed"] for line in labels))
 
 
-def _write_game(filmed: FilmedGame, spotter: Spotter, folder: Path, stem: str) -> Iterator[Line]:
+def _write_game(filmed: FilmedGame, search: CardSearch, folder: Path, stem: str) -> Iterator[Line]:
     confirmed, players = answered(filmed.game.undoable.values()), filmed.game.state.players
     names = {player.name: f"Player {number}" for number, player in enumerate(players, 1)}
     for event in filmed.game.history():
         name = f"{stem}-{round(event.t * 1000):08}"
-        if isinstance(event, Card) and (spotted := spotter.spot(event)):
-            image, outlines = _picture(spotted, spotter)
+        if isinstance(event, Card) and (view := search.find(event)):
+            image, outlines = _picture(view, search)
             (folder / f"images/{name}.jpg").write_bytes(cv2.imencode(".jpg", image)[1].tobytes())
             (folder / f"labels/{name}.txt").write_text("".join(map(_label, outlines)), "utf-8")
             yield {
                 "image": f"images/{name}.jpg",
-                "t": round(spotted.frame.t, 3),
+                "t": round(view.frame.t, 3),
                 "card": event.card,
                 "confirmed": confirmed.has("card", event.t),
-                "outlines_by": [spotted.by, *["finder"] * (len(outlines) - 1)],
+                "outlines_by": [view.by, *["finder"] * (len(outlines) - 1)],
             }
         elif isinstance(event, Slap) and event.t < (filmed.footage.duration_s or math.inf):
-            place, footage = spotter.place_at(event.t), filmed.footage
+            place, footage = search.place_at(event.t), filmed.footage
             frames = close_ups(footage, place, event.t - _BEFORE_SLAP_S, event.t + _AFTER_SLAP_S)
             if times := write_clip(folder / f"slaps/{name}.mp4", frames, footage.fps):
                 seats = {names[player.name]: player.clock for player in players}
@@ -119,11 +119,11 @@ def _write_game(filmed: FilmedGame, spotter: Spotter, folder: Path, stem: str) -
                 yield {"clip": f"slaps/{name}.mp4", "seats": seats, "confirmed": confirmed.has("slap", event.t)} | truth
 
 
-def _picture(spotted: Spotted, spotter: Spotter) -> tuple[Image, list[Points]]:
+def _picture(view: CardView, search: CardSearch) -> tuple[Image, list[Points]]:
     """A close-up, with the outline of the top card and then those of any cards beside the pile."""
-    image = spotted.place.close_up(spotted.frame.image, SPAN_WIDTHS, SIDE_PX)
-    top = moved(spotted.outline, np.linalg.inv(spotted.place.to_frame(SPAN_WIDTHS, SIDE_PX)))
-    finds = spotter.finder.find(image, SIDE_PX / SPAN_WIDTHS)
+    image = view.place.close_up(view.frame.image, SPAN_WIDTHS, SIDE_PX)
+    top = moved(view.outline, np.linalg.inv(view.place.to_frame(SPAN_WIDTHS, SIDE_PX)))
+    finds = search.finder.find(image, SIDE_PX / SPAN_WIDTHS)
     others = [each.outline for each in finds if each.score > _OTHER_CARD_SCORE and overlap(each.outline, top) < _APART]
     return image, [top, *others]
 

@@ -1,4 +1,4 @@
-"""The moments that the referee doubted, as questions for the table."""
+"""What the referee doubted, as questions for the table."""
 
 import bisect
 import math

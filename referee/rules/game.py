@@ -34,7 +34,7 @@ from referee.rules.observations import (
     Undo,
     Undoable,
 )
-from referee.rules.play.corrections import check_decree, check_player, obey_decree
+from referee.rules.play.corrections import apply_adjustment, check_adjustment, check_player
 from referee.rules.play.deals import judge_deal, judge_stack
 from referee.rules.play.ending import settle
 from referee.rules.play.flips import judge_card, judge_gap
@@ -153,7 +153,7 @@ class Game:
                     tr("There is nothing of that kind to correct at {target} s.", target=format(correction.target, "g"))
                 )
         elif not isinstance(correction, Mark | Listen):
-            check_decree(self._position, correction)
+            check_adjustment(self._position, correction)
 
     def refusal(self, observation: Observation) -> str | None:
         """Why a correction that was told has done nothing, if so."""
@@ -277,10 +277,10 @@ def _step(position: Position, record: Record, event: Event) -> None:
     elif not isinstance(event, Sighting | Gap):
         record.refusals.pop(id(event), None)
         try:
-            check_decree(position, event)
+            check_adjustment(position, event)
         except InputError as error:
             record.refusals[id(event)] = str(error)
-        obey_decree(position, event)
+        apply_adjustment(position, event)
     elif isinstance(event, Gap):  # A lost camera pauses the game, but not the children.
         judge_gap(position, event)
     elif position.paused_t is not None and not is_added(event):

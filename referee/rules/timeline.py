@@ -8,9 +8,9 @@ from operator import attrgetter
 from typing import Literal, TypeAlias
 
 from referee.rules.observations import (
+    Adjustment,
     Card,
     Deal,
-    Decree,
     Experience,
     Fine,
     FixCard,
@@ -30,7 +30,7 @@ from referee.rules.observations import (
 )
 from referee.rules.play.slaps import Ruling
 
-Event: TypeAlias = Sighting | Gap | Deal | Stack | Decree | Seating | Pause | Listen | Fine | Experience
+Event: TypeAlias = Sighting | Gap | Deal | Stack | Adjustment | Seating | Pause | Listen | Fine | Experience
 Change: TypeAlias = Overrule | NameShouter | FixCard | FixSlap | FixTake | Remove
 
 # A target typed into a log by hand may be rounded. No two events of a kind come this close together.

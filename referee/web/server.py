@@ -104,7 +104,7 @@ def make_app(session: Session) -> FastAPI:
             session.pages -= 1
             sending.cancel()
 
-    add_review_routes(app, session)
+    add_review_routes(app, session, session.films.copies)
     return app
 
 

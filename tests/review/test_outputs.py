@@ -14,7 +14,7 @@ from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
 from referee.game.filmed import FilmedGame
 from referee.game.replay import judge_log
-from referee.review.moment import save_moment
+from referee.review.saved_moment import save_moment
 from referee.show.highlights import closest_slaps
 from referee.video.file import VideoFile
 from tests.datasets import SHORT

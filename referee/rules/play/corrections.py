@@ -7,9 +7,9 @@ from referee.base.language import later, tr
 from referee.rules.counts.guess import Guess
 from referee.rules.house import MAX_CARDS
 from referee.rules.observations import (
+    Adjustment,
     Award,
     BackIn,
-    Decree,
     FixCount,
     Join,
     Leave,
@@ -36,19 +36,21 @@ def check_player(table: Table, name: str) -> None:
         raise InputError(tr("{name} is not among the players.", name=quote(name)))
 
 
-def check_decree(position: Position, decree: Decree | Seating | Pause) -> None:
+def check_adjustment(position: Position, adjustment: Adjustment | Seating | Pause) -> None:
     """Raises `InputError` if it cannot be carried out in this position."""
-    _check_possible(position, decree)
+    _check_possible(position, adjustment)
     table, best = position.table, position.best
     total = sum(best.cards.values()) + best.pile + table.aside
-    match decree:
-        case FixCount() if _counted(position, decree) > _most_cards(position, decree.player):
+    match adjustment:
+        case FixCount() if _counted(position, adjustment) > _most_cards(position, adjustment.player):
             raise InputError(tr(_NO_MORE_CARDS, total=total))
-        case BackIn() if _most_cards(position, decree.player) < BACK_IN_CARDS:
+        case BackIn() if _most_cards(position, adjustment.player) < BACK_IN_CARDS:
             raise InputError(tr(_NO_MORE_CARDS, total=total))
-        case Join() if table.players and (1 if decree.cards is None else decree.cards) > _most_cards(position, None):
+        case Join() if table.players and (1 if adjustment.cards is None else adjustment.cards) > _most_cards(
+            position, None
+        ):
             raise InputError(tr(_NO_MORE_CARDS, total=total))
-        case SetRule() if position.rules.changed({decree.rule: decree.value}).deck_cards < len(table.players):
+        case SetRule() if position.rules.changed({adjustment.rule: adjustment.value}).deck_cards < len(table.players):
             raise InputError(tr("That is too few cards for {table} players.", table=len(table.players)))
 
 
@@ -61,61 +63,61 @@ def _most_cards(position: Position, name: str | None) -> int:
     return sum(cards if each == name else max(0, cards - 1) for each, cards in position.best.cards.items())
 
 
-def _check_possible(position: Position, decree: Decree | Seating | Pause) -> None:
+def _check_possible(position: Position, adjustment: Adjustment | Seating | Pause) -> None:
     table = position.table
     seats = {player.name: Seat(player.name, player.clock) for player in table.players.values()}
-    if not isinstance(decree, Pause | SetRule | Join):
-        check_player(table, decree.player)
-    match decree:
+    if not isinstance(adjustment, Pause | SetRule | Join):
+        check_player(table, adjustment.player)
+    match adjustment:
         case SetRule():
-            position.rules.changed({decree.rule: decree.value})
+            position.rules.changed({adjustment.rule: adjustment.value})
         case Swap():
-            check_player(table, decree.other)
+            check_player(table, adjustment.other)
         case Move() if len(seats) > 1:
-            check_seats([*(seats | {decree.player: Seat(decree.player, decree.clock)}).values()])
+            check_seats([*(seats | {adjustment.player: Seat(adjustment.player, adjustment.clock)}).values()])
         case Join() if seats:
-            check_seats([*seats.values(), Seat(decree.player, decree.clock)])
+            check_seats([*seats.values(), Seat(adjustment.player, adjustment.clock)])
         case Join():
-            clean_name(decree.player)
+            clean_name(adjustment.player)
         case Leave() if len(seats) == 1:
-            raise InputError(tr("{player} is the last player at the table.", player=quote(decree.player)))
+            raise InputError(tr("{player} is the last player at the table.", player=quote(adjustment.player)))
         case Award() if position.started_s is None or not (position.best.pile or position.claim):
             raise InputError(tr("There is no pile to give yet."))
-    if isinstance(decree, FixCount | Join) and not 0 <= (decree.cards or 0) <= MAX_CARDS:
+    if isinstance(adjustment, FixCount | Join) and not 0 <= (adjustment.cards or 0) <= MAX_CARDS:
         raise InputError(
-            tr("A player holds 0 to {max_cards} cards, not {cards}.", max_cards=MAX_CARDS, cards=decree.cards)
+            tr("A player holds 0 to {max_cards} cards, not {cards}.", max_cards=MAX_CARDS, cards=adjustment.cards)
         )
 
 
-def obey_decree(position: Position, decree: Decree | Seating | Pause) -> None:
+def apply_adjustment(position: Position, adjustment: Adjustment | Seating | Pause) -> None:
     """Carries it out, unless a correction to the past has since made that impossible. No card is invented."""
     try:
-        _check_possible(position, decree)
+        _check_possible(position, adjustment)
     except InputError:
         return
     table = position.table
-    match decree:
+    match adjustment:
         case Pause():
-            _pause(position, paused=decree.paused)
+            _pause(position, paused=adjustment.paused)
         case Award():
-            give_pile(position, decree.player)
+            give_pile(position, adjustment.player)
         case FixCount():
-            _set_count(position, decree.player, _counted(position, decree))
-            position.counting = position.too_close_to_count and decree.by is not None and not position.winners
+            _set_count(position, adjustment.player, _counted(position, adjustment))
+            position.counting = position.too_close_to_count and adjustment.by is not None and not position.winners
         case BackIn():
-            _back_in(position, decree.player)
+            _back_in(position, adjustment.player)
         case SetRule():
-            _set_rule(position, decree)
+            _set_rule(position, adjustment)
         case Swap():
-            one, other = table[decree.player], table[decree.other]
+            one, other = table[adjustment.player], table[adjustment.other]
             one.clock, other.clock = other.clock, one.clock
         case Move():
-            table[decree.player].clock = decree.clock
+            table[adjustment.player].clock = adjustment.clock
         case Join():
-            _join(position, decree)
+            _join(position, adjustment)
         case Leave():
-            _leave(position, decree.player)
-    if isinstance(decree, Swap | Move | Join | FixCount | BackIn):
+            _leave(position, adjustment.player)
+    if isinstance(adjustment, Swap | Move | Join | FixCount | BackIn):
         _find_due_again(position)
 
 
@@ -148,9 +150,9 @@ def _back_in(position: Position, name: str) -> None:
         position.put_back_in(name)
 
 
-def _set_rule(position: Position, decree: SetRule) -> None:
+def _set_rule(position: Position, adjustment: SetRule) -> None:
     dealt = position.rules.deck_cards
-    position.rules = position.rules.changed({decree.rule: decree.value})
+    position.rules = position.rules.changed({adjustment.rule: adjustment.value})
     if position.rules.deck_cards != dealt:
         _deal_again(position)
     munchers = position.rules.munchers

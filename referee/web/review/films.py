@@ -19,7 +19,7 @@ from referee.web.services import Services
 
 
 class Screens(Protocol):
-    """What this needs of the session."""
+    """What a review needs of the session, which imports this package and is never imported by it."""
 
     services: Services
 

@@ -19,20 +19,21 @@ from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name
 from referee.game.filmed import FilmedGame
 from referee.log.lines import MAX_T_S
-from referee.review.moment import CLIP_NAME, save_moment
-from referee.review.reels import film_highlights
+from referee.review.clips import film_highlights
+from referee.review.saved_moment import CLIP_NAME, save_moment
 from referee.video.file import VideoFile
 from referee.web.match.screen import Match
 from referee.web.pictures import still_jpeg
 from referee.web.review import stored
+from referee.web.review.copies import Copies
+from referee.web.review.films import Screens
 from referee.web.review.screen import Review
-from referee.web.session import Session
 
 _Seconds = Annotated[float, Query(ge=0, le=MAX_T_S)]
 _ZIP, _HIGHLIGHTS = "moment.zip", "highlights.mp4"
 
 
-def add_review_routes(app: FastAPI, session: Session) -> None:
+def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
     """They run on the server's worker threads, and read a game from its log, so judging and taps go on meanwhile."""
     making = threading.Lock()
 
@@ -103,7 +104,7 @@ def add_review_routes(app: FastAPI, session: Session) -> None:
                     await asyncio.to_thread(VideoFile, draft)
                 except InputError as error:
                     raise InputError(str(error).replace(str(draft), name)) from None
-                return {"file": str(session.films.copies.keep(draft))}
+                return {"file": str(copies.keep(draft))}
         except ClientDisconnect:  # The table has tapped Cancel.
             return {}
         except OSError as error:

@@ -18,8 +18,8 @@ from referee.game.referee import Referee
 from referee.log.file import read_log
 from referee.log.sources import Sources, named_sources
 from referee.log.writer import make_room
+from referee.review.deck_photos import DeckPhotos
 from referee.review.judging import Judging
-from referee.review.lessons import Lessons
 from referee.review.questions import Question, answered, doubts, worth_asking
 from referee.rules.observations import Gap, Sighting
 from referee.rules.setup import Setup
@@ -52,7 +52,7 @@ class Review:
         self.timeline = "[]"
         self._id = secrets.token_hex(4)
         self._referee, self._place = judging.referee, place
-        self._lessons = Lessons(film.log, deck.folder, self._referee.undoable.values())
+        self._deck_photos = DeckPhotos(film.log, deck.folder, self._referee.undoable.values())
         self._skips: list[tuple[str, int]] = []  # each question that was left, and the newest correction at the time
         self._seen: object = None
         self._refreshed_at = 0.0
@@ -94,13 +94,13 @@ class Review:
     @property
     def notes(self) -> list[str]:
         deck = (*self.deck.unfit, self.deck.problem)
-        lines = (self.judging.problem, self._referee.log_problem, *deck, self._lessons.problem, self._slow)
+        lines = (self.judging.problem, self._referee.log_problem, *deck, self._deck_photos.problem, self._slow)
         return [line for line in lines if line]
 
     @property
     def photos(self) -> list[tuple[str, Path]]:
         """Those that the deck has learnt, from this game or any other."""
-        if self._photos[0] != (revision := self._lessons.revision):
+        if self._photos[0] != (revision := self._deck_photos.revision):
             self._photos = revision, learnt_photos(self.deck.folder)
         return self._photos[1]
 
@@ -129,7 +129,7 @@ class Review:
 
     def close(self) -> None:
         self.judging.close()
-        self._lessons.close()
+        self._deck_photos.close()
         self.scrubber.close()
 
     def do_keep_place(self, t: float) -> None:
@@ -162,7 +162,7 @@ class Review:
         self.corrections.do_fill_gap(gap.t, card, player, landed_t)
 
     def do_take_out_photo(self, name: str) -> None:
-        self._lessons.take_out(name)
+        self._deck_photos.take_out(name)
 
     def _skip_to_undo(self) -> dict[str, Any] | None:
         if not self._skips or self._skips[-1][1] < max(self._referee.undoable, default=-1):
@@ -183,7 +183,7 @@ class Review:
             return False
         self._seen, self._refreshed_at, self._corrected = seen, time.monotonic(), referee.undoable
         self.corrections.keep_up()
-        self._lessons.follow(self._corrected.values())
+        self._deck_photos.follow(self._corrected.values())
         history, calls, settled = referee.history(), referee.calls, answered(self._corrected.values())
         events: list[Sighting | Gap] = [*history, *referee.gaps]
         events.sort(key=attrgetter("t"))

@@ -66,7 +66,7 @@ function reloadSoon() {
 addEventListener("click", unlockSound, { capture: true });
 // The first click of a double click changes the page, so the second would land on whatever has moved under it.
 addEventListener("click", (event) => {
-  if (event.detail < 2 || /** @type {Element} */ (event.target).closest("input, .step-count, .cinema .tools")) return;
+  if (event.detail < 2 || /** @type {Element} */ (event.target).closest("input, .step-count, .video-pane .tools")) return;
   event.preventDefault();
   event.stopPropagation();
 }, { capture: true });

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { button, faceButton, keyCap, playerButton } from "./parts.js";
-import { play, projector, seek } from "./projector.js";
+import { play, playback, seek } from "./playback.js";
 import { act, change, correct, openSheet, ui } from "./store.js";
 import { tr } from "./words.js";
 
@@ -37,7 +37,7 @@ export function questionChoices({ asking, faces }) {
   const skip = (words) => ({ key: "K", words, run: () => act("skip", { question: key }) });
   const unsure = skip(tr("I cannot tell"));
   const choose = (name) => change({ flipper: { key, name } });
-  const stoppedAt = !projector.run && from < projector.t && projector.t < Math.min(target, to) ? projector.t : null;
+  const stoppedAt = !playback.run && from < playback.t && playback.t < Math.min(target, to) ? playback.t : null;
   switch (kind) {
     case "face":
       return { pick: choose, face: (card) => correct("fix_card", { target, card, player: ui.flipper?.key === key ? ui.flipper.name : null }), others: [remove(tr("There was no card")), unsure] };

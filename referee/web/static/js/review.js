@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { canChange } from "./game-sheets.js";
 import { button, facePicture, keyCap, keyName } from "./parts.js";
-import { clockText, pause, play, projector, screen, seek, step } from "./projector.js";
+import { clockText, pause, play, playback, screen, seek, step } from "./playback.js";
 import { questionChoices, questionPanel, showQuestion } from "./review-questions.js";
 import { makeHighlights, saveMoment } from "./review-sheets.js";
 import { seatTags } from "./seats.js";
@@ -27,27 +27,27 @@ let keptT = 0;
 const keyOf = (row) => `${row.type} ${row.call ?? ""} ${row.t}`;
 
 /** A new face takes the question's place. */
-const isOnQuestion = ({ asking, untold }) => asking && !untold.length && asking.from <= projector.t && projector.t <= asking.to;
+const isOnQuestion = ({ asking, untold }) => asking && !untold.length && asking.from <= playback.t && playback.t <= asking.to;
 
 /** Does what a new state calls for, once it has been drawn. */
 export function followReview(review) {
-  if (!review) return void (timeline.id && ((timeline = { id: null, revision: null, rows: [] }), (projector.run = null)));
+  if (!review) return void (timeline.id && ((timeline = { id: null, revision: null, rows: [] }), (playback.run = null)));
   if (review.id !== timeline.id) {
     timeline = { id: review.id, revision: null, rows: [] };
-    [askedKey, picked, keptT, projector.zoom] = [null, null, review.place_t, null];
+    [askedKey, picked, keptT, playback.zoom] = [null, null, review.place_t, null];
     seek(review.place_t);
   }
   if (review.revision !== timeline.revision && !loading && ui.connected) load(review);
   const key = review.asking?.key ?? null;
   // A question that turns up while the table is watching something else waits its turn.
-  if (key && key !== askedKey && (askedKey || !(projector.run || picked))) showQuestion(review.asking);
+  if (key && key !== askedKey && (askedKey || !(playback.run || picked))) showQuestion(review.asking);
   askedKey = key;
-  if (projector.t !== keptT && !placeTimer) placeTimer = setTimeout(keepPlace, KEEP_PLACE_MS);
+  if (playback.t !== keptT && !placeTimer) placeTimer = setTimeout(keepPlace, KEEP_PLACE_MS);
 }
 
 function keepPlace() {
   placeTimer = 0;
-  if (timeline.id && ui.connected) fetch("do/keep_place", { method: "POST", body: JSON.stringify({ t: (keptT = projector.t) }) }).catch(() => {});
+  if (timeline.id && ui.connected) fetch("do/keep_place", { method: "POST", body: JSON.stringify({ t: (keptT = playback.t) }) }).catch(() => {});
 }
 
 async function load({ id, revision }) {
@@ -61,8 +61,8 @@ async function load({ id, revision }) {
 
 function currentIndex() {
   const { rows } = timeline;
-  const index = picked?.still === projector.t ? rows.findIndex((row) => row.type === picked.type && row.t === picked.t && (row.type !== "call" || row.call === picked.call)) : -1;
-  return index >= 0 ? index : rows.findLastIndex((row) => row.t <= projector.t);
+  const index = picked?.still === playback.t ? rows.findIndex((row) => row.type === picked.type && row.t === picked.t && (row.type !== "call" || row.call === picked.call)) : -1;
+  return index >= 0 ? index : rows.findLastIndex((row) => row.t <= playback.t);
 }
 
 function goTo(row) {
@@ -75,23 +75,23 @@ function goTo(row) {
 function jump(by, wanted) {
   const { rows } = timeline;
   const index = currentIndex();
-  const passed = rows[index] && projector.t > rows[index].still;
+  const passed = rows[index] && playback.t > rows[index].still;
   goTo(by > 0 ? rows.slice(index + 1).find(wanted) : rows.slice(0, Math.max(0, index + Number(passed))).findLast(wanted));
 }
 
 /** The call on the row at the playhead, in the shape that a live game gives its last one. */
 function verdictOf({ players }) {
   const row = timeline.rows[currentIndex()];
-  const ruling = row?.type === "slap" && !projector.run && { t: row.t, call: row.call, player: row.called ?? null, on_slap: true, text: row.text };
+  const ruling = row?.type === "slap" && !playback.run && { t: row.t, call: row.call, player: row.called ?? null, on_slap: true, text: row.text };
   return { players, ruling, question: null };
 }
 
 function controls(review) {
-  const toggle = (speed) => (projector.run?.speed === speed ? pause() : play({ from: projector.t < review.seconds - 0.2 ? projector.t : 0, to: review.seconds, speed }));
+  const toggle = (speed) => (playback.run?.speed === speed ? pause() : play({ from: playback.t < review.seconds - 0.2 ? playback.t : 0, to: review.seconds, speed }));
   return [
     { key: "ArrowUp", cap: "↑", words: tr("Last call"), run: () => jump(-1, (row) => row.call) },
     { key: "ArrowLeft", cap: "←", words: tr("Frame back"), run: () => step(-1) },
-    { key: "Space", words: projector.run?.speed === 1 ? tr("Pause") : tr("Play"), run: () => toggle(1) },
+    { key: "Space", words: playback.run?.speed === 1 ? tr("Pause") : tr("Play"), run: () => toggle(1) },
     { key: "M", words: tr("Slowly"), run: () => toggle(SLOW) },
     { key: "ArrowRight", cap: "→", words: tr("Frame on"), run: () => step(1) },
     { key: "ArrowDown", cap: "↓", words: tr("Next call"), run: () => jump(1, (row) => row.call) },
@@ -99,8 +99,8 @@ function controls(review) {
 }
 
 function tools(review) {
-  const unjudged = review.judged_t !== null && projector.t > review.judged_t;
-  const add = (name) => (pause(), openSheet(name, { t: Math.round(projector.t * 1000) / 1000 }));
+  const unjudged = review.judged_t !== null && playback.t > review.judged_t;
+  const add = (name) => (pause(), openSheet(name, { t: Math.round(playback.t * 1000) / 1000 }));
   return [
     { key: "C", words: tr("Missed card"), run: () => add("add_card"), disabled: unjudged },
     { key: "H", words: tr("Missed slap"), run: () => add("add_slap"), disabled: unjudged },
@@ -130,11 +130,11 @@ export function reviewKey({ review }, event) {
 export function reviewScreen({ review, camera }) {
   const keyed = ({ key, cap, words, run, disabled }) => button([key && keyCap(cap ?? key), words], run, "", { key: key ?? words, disabled });
   return h("main.review", { key: review.id },
-    h(".cinema",
+    h(".video-pane",
       screen(camera.aspect, seatTags(review.players, camera)),
-      h(".reel",
-        h("time", clockText(projector.t)),
-        h("input", { type: "range", min: 0, max: review.seconds, step: "any", value: projector.t, "aria-label": tr("Place in the video"), oninput: ({ target }) => seek(Number(target.value)) }),
+      h(".seek-bar",
+        h("time", clockText(playback.t)),
+        h("input", { type: "range", min: 0, max: review.seconds, step: "any", value: playback.t, "aria-label": tr("Place in the video"), oninput: ({ target }) => seek(Number(target.value)) }),
         h("time", clockText(review.seconds))),
       h(".tools", controls(review).map(keyed))),
     h(".last-word", !isOnQuestion(review) && verdictStrip(verdictOf(review)), undoButton(review.undo, review.effect)),
@@ -164,7 +164,7 @@ function list(review) {
           h("time", clockText(row.t)), face && facePicture(face),
           h("span.words", h("b", row.text ?? (face ? face.name : ROW_WORDS[row.type])), !row.text && h("small", row.player)),
           row.confirmed ? h("i", { title: tr("You have confirmed this.") }, "✓") : row.doubted && h("mark", { title: tr("I am not sure of this.") }, "?")),
-        current && h(".row", { mount: (node) => queueMicrotask(() => reveal(node.parentNode)) }, !projector.run && rowTools(row, face)));
+        current && h(".row", { mount: (node) => queueMicrotask(() => reveal(node.parentNode)) }, !playback.run && rowTools(row, face)));
     }),
     more(tr("Later"), timeline.rows[index + ROWS_AROUND + 1]));
 }

@@ -11,7 +11,7 @@ from referee.cards.deck.folder import load_deck
 from referee.cards.deck.learnt import MOST_A_FACE, is_learnt, learn, learnt_photos
 from referee.cards.find.outline import moved
 from referee.cards.read.cutout import TO_PIXELS
-from referee.review.lessons import Lessons
+from referee.review.deck_photos import DeckPhotos
 from referee.rules.observations import FixCard
 from tests.datasets import SHORT
 from tests.game.fakes import write_log
@@ -24,13 +24,13 @@ def test_a_card_that_was_named_is_another_photo_until_that_is_undone(tmp_path, o
     files, card = sorted(deck.rglob("*")), CARDS[1]
     log = write_log(tmp_path / "a.jsonl", TRUTH[0] | {"video": str(SHORT / "game.mp4")}, *CARDS)
     answers = [FixCard(30, card["t"], card["card"])]
-    with closing(Lessons(log, deck, [])) as lessons:
-        lessons.follow(answers)
+    with closing(DeckPhotos(log, deck, [])) as deck_photos:
+        deck_photos.follow(answers)
     (photo,) = (photo for photo in load_deck(deck).photos if is_learnt(photo.path))
     read = Faces(load_deck(BUILTIN_DECK)).read(photo.cutout.image, moved(photo.cutout.outline, TO_PIXELS))
     assert (photo.label, read.label, sorted(deck.rglob("*")) != files) == (card["card"], card["card"], own)
-    with closing(Lessons(log, deck, answers)) as lessons:
-        lessons.follow([])
+    with closing(DeckPhotos(log, deck, answers)) as deck_photos:
+        deck_photos.follow([])
     assert (learnt_photos(deck), sorted(deck.rglob("*"))) == ([], files)
 
 

@@ -51,7 +51,7 @@ class Place:
 
 
 @dataclass(frozen=True, eq=False)
-class Spotted:
+class CardView:
     """A card on top of the pile. Its outline is that of the deck's own photo laid over it, or else the finder's."""
 
     frame: Frame
@@ -63,7 +63,7 @@ class Spotted:
         return Place(*centre_and_width(self.outline))
 
 
-class Spotter:
+class CardSearch:
     """`history` is the game as corrected."""
 
     def __init__(self, footage: Footage, deck: Path | None, history: Sequence[Sighting]) -> None:
@@ -72,24 +72,24 @@ class Spotter:
         self._footage, self._scrubber = footage, Scrubber(footage)
         self._times = [event.t for event in history]
         self._cards = [event for event in history if isinstance(event, Card)]
-        self._last: Spotted | None = None
+        self._last: CardView | None = None
 
     def place_at(self, t: float) -> Place:
         """The middle of the picture if no card about then can be found."""
         width, height = self._footage.size
         return self._found_place(t) or Place((width / 2, height / 2), _MIDDLE_SHARE * min(width, height))
 
-    def spot(self, card: Card) -> Spotted | None:
+    def find(self, card: Card) -> CardView | None:
         """The clearest sight of this card while it was on top, if there was any."""
         place = self._found_place(card.t)
         if place is None:
             return None
-        laid_over: list[tuple[float, Spotted]] = []
+        laid_over: list[tuple[float, CardView]] = []
         unread: list[Frame] = []
         for frame in self._looks(card):
             reading = self.faces.search(frame.image, place.centre, place.width_px)
             if reading.outline is not None and reading.candidates[0][0] == card.card:
-                laid_over.append((reading.clean + reading.score, Spotted(frame, reading.outline, "deck")))
+                laid_over.append((reading.clean + reading.score, CardView(frame, reading.outline, "deck")))
                 if reading.clean:
                     break
             # The card beneath is still on show until the flipper's hand has gone.
@@ -101,7 +101,7 @@ class Spotter:
         finds = [(found, frame) for frame in unread for found in self._near(frame, place)[:1]]
         for found, frame in sorted(finds, key=lambda each: -each[0].score):
             if follows_edges(frame.image, found.outline) and self._novelty(frame, found.outline, card) > _NEW_LEVELS:
-                return Spotted(frame, found.outline, "finder")
+                return CardView(frame, found.outline, "finder")
         return None
 
     def close(self) -> None:
@@ -111,25 +111,25 @@ class Spotter:
         if self._last and abs(self._last.frame.t - t) < _PLACE_HOLDS_S:
             return self._last.place
         cards = sorted(self._cards, key=lambda card: abs(card.t - t))[:_CARDS_TRIED]
-        newest: list[tuple[float, Spotted]] = []
+        newest: list[tuple[float, CardView]] = []
         for card in cards:
             for frame in self._looks(card, _LOOKS[:1]):
                 for found in self.finder.find(frame.image):
                     label = self.faces.read(frame.image, found.outline).label
                     if label == card.card != UNKNOWN:
-                        self._last = Spotted(frame, found.outline, "finder")
+                        self._last = CardView(frame, found.outline, "finder")
                         return self._last.place
                     if found.score > _SURE_SCORE and label != BACK:
                         newest.append(
-                            (self._novelty(frame, found.outline, card), Spotted(frame, found.outline, "finder"))
+                            (self._novelty(frame, found.outline, card), CardView(frame, found.outline, "finder"))
                         )
 
         # With no face to know it by, the pile is where the picture changes with every card.
-        def support(spotted: Spotted) -> float:
-            place = spotted.place
+        def support(view: CardView) -> float:
+            place = view.place
             return sum(new for new, other in newest if math.dist(other.place.centre, place.centre) < place.width_px)
 
-        self._last = max((spotted for _, spotted in newest), key=support, default=None)
+        self._last = max((view for _, view in newest), key=support, default=None)
         return self._last.place if self._last else None
 
     def _looks(self, card: Card, shares: Sequence[float] = _LOOKS) -> Iterator[Frame]:

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from referee.base.language import tr
-from referee.review.spotter import Place, Spotter
+from referee.review.card_search import CardSearch, Place
 from referee.rules.observations import Sighting
 from referee.rules.state import GameState
 from referee.show.highlights import closest_slaps, write_highlights
@@ -46,10 +46,10 @@ def film_highlights(
     highlights = closest_slaps(history)
 
     def stills(t: float) -> list[Still]:
-        frames = close_ups(footage, spotter.place_at(t), t - _BEFORE_TOUCH_S, t + _AFTER_TOUCH_S)
+        frames = close_ups(footage, search.place_at(t), t - _BEFORE_TOUCH_S, t + _AFTER_TOUCH_S)
         return [Still(frame.t, frame.image, ()) for frame in frames]
 
-    with closing(Spotter(footage, deck, history)) as spotter:
+    with closing(CardSearch(footage, deck, history)) as search:
         write_highlights(path, ((each, stills(each.slap.t)) for each in reversed(highlights)), state)
     if not highlights:
         return tr("Nobody slapped, so the highlights have no slap to show.")

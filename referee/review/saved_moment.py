@@ -17,8 +17,8 @@ from referee.cards.deck.folder import inspect_deck
 from referee.evaluate.packed import LOG_NAME
 from referee.game.filmed import FilmedGame, Retelling
 from referee.log.writer import LogWriter
-from referee.review.reels import close_ups, write_clip
-from referee.review.spotter import Spotter
+from referee.review.card_search import CardSearch
+from referee.review.clips import close_ups, write_clip
 from referee.rules.observations import Card, Overrule, Shout, Sighting, Slap, Take
 from referee.rules.play.slaps import Ruling
 from referee.rules.record import Record
@@ -46,9 +46,9 @@ class SavedMoment:
 def save_moment(filmed: FilmedGame, t: float) -> SavedMoment:
     history = [event for event in filmed.game.history() if not isinstance(event, Shout)]
     start_t, end_t = _stretch(history, t)
-    with tempfile.TemporaryDirectory() as scratch, closing(Spotter(filmed.footage, filmed.deck, history)) as spotter:
+    with tempfile.TemporaryDirectory() as scratch, closing(CardSearch(filmed.footage, filmed.deck, history)) as search:
         folder = Path(scratch)
-        frames = close_ups(filmed.footage, spotter.place_at(t), start_t, end_t)
+        frames = close_ups(filmed.footage, search.place_at(t), start_t, end_t)
         times = write_clip(folder / CLIP_NAME, frames, filmed.footage.fps)
         if times is None or times[1] < t - _BETWEEN_S:
             raise InputError(tr("The video ends before that moment."))

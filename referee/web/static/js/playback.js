@@ -8,39 +8,39 @@ const ZOOM = 2.6;
 const LEAST_FRAME_MS = 30;
 
 /** `t` is the time of the frame on show, or of the one on its way. `run` is set while it plays. */
-export const projector = { t: 0, run: null, zoom: null };
+export const playback = { t: 0, run: null, zoom: null };
 
 let latest = null;
 let wishes = [];
 let fetching = false;
 
 export function seek(t) {
-  Object.assign(projector, { t: Math.max(0, t), run: null });
-  wishes = [{ t: projector.t }];
+  Object.assign(playback, { t: Math.max(0, t), run: null });
+  wishes = [{ t: playback.t }];
   pump();
 }
 
 export function step(by) {
-  projector.run = null;
+  playback.run = null;
   if (wishes.length < 3) wishes.push({ step: by });
   pump();
 }
 
 /** Plays until `to`, and then rests on the frame at `rest`, if that is given. */
-export function play({ from = projector.t, to, speed = 1, rest = undefined }) {
-  Object.assign(projector, { t: from, run: { from, to, speed, rest, since: null } });
+export function play({ from = playback.t, to, speed = 1, rest = undefined }) {
+  Object.assign(playback, { t: from, run: { from, to, speed, rest, since: null } });
   wishes = [];
   pump();
 }
 
-export const pause = () => seek(projector.t);
+export const pause = () => seek(playback.t);
 
 function nextWish() {
-  const { run } = projector;
+  const { run } = playback;
   if (!run) return wishes.shift();
   const t = run.from + (run.since === null ? 0 : ((performance.now() - run.since) / 1000) * run.speed);
   if (t < run.to) return { t };
-  projector.run = null;
+  playback.run = null;
   return { t: run.rest ?? run.to };
 }
 
@@ -49,29 +49,29 @@ async function pump() {
   fetching = true;
   try {
     for (let wish; (wish = nextWish()); ) {
-      const { run } = projector;
+      const { run } = playback;
       const paced = run && new Promise((resolve) => setTimeout(resolve, LEAST_FRAME_MS));
       await fetchFrame(wish, run);
       if (run) run.since ??= performance.now();
       await paced;
     }
   } catch (error) {
-    projector.run = null;
+    playback.run = null;
     wishes = [];
     if (ui.connected && error.told) toast(error.message);
   }
   fetching = false;
 }
 
-async function fetchFrame({ t = projector.t, step: by = 0 }, run) {
+async function fetchFrame({ t = playback.t, step: by = 0 }, run) {
   const response = await fetch(`review/frame?t=${t}&step=${by}`);
   if (!response.ok) throw Object.assign(new Error(await response.text()), { told: response.status === 400 });
   const bitmap = await createImageBitmap(await response.blob());
   latest?.close();
   latest = bitmap;
   const shownT = Number(response.headers.get("x-time"));
-  const overtaken = wishes.some((wish) => "t" in wish) || (projector.run && projector.run !== run);
-  if (!overtaken && (by || run)) projector.t = by ? shownT : t;
+  const overtaken = wishes.some((wish) => "t" in wish) || (playback.run && playback.run !== run);
+  if (!overtaken && (by || run)) playback.t = by ? shownT : t;
   document.querySelectorAll("canvas.film").forEach((canvas) => (show(canvas).dataset.t = shownT));
   change({});
 }
@@ -85,9 +85,9 @@ function show(canvas) {
 
 /** The picture, which a tap magnifies. `overlays` are hidden meanwhile. */
 export function screen(aspect, ...overlays) {
-  const { zoom } = projector;
+  const { zoom } = playback;
   function onclick({ offsetX, offsetY, target }) {
-    projector.zoom = zoom ? null : { x: offsetX / target.clientWidth, y: offsetY / target.clientHeight };
+    playback.zoom = zoom ? null : { x: offsetX / target.clientWidth, y: offsetY / target.clientHeight };
     change({});
   }
   return h(".stage", { vars: { aspect } },

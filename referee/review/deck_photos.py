@@ -10,11 +10,11 @@ from referee.base.errors import RefereeError
 from referee.cards.deck.learnt import forget, learn
 from referee.cards.read.cutout import Cutout
 from referee.game.filmed import FilmedGame
-from referee.review.spotter import Spotter
+from referee.review.card_search import CardSearch
 from referee.rules.observations import AddCard, Card, FixCard, Remove, Undoable
 
 
-class Lessons:
+class DeckPhotos:
     """A photo comes with its answer, and goes if that is undone. One that was taken out by hand stays out.
 
     `corrections` are those from before, whose photos have been seen to. Photos are cut on a thread of its own.
@@ -25,7 +25,7 @@ class Lessons:
         self.revision = 0  # goes up whenever the photos may have changed
         self._log, self._deck = log, deck
         self._named = _named(corrections)
-        self._worker = ThreadPoolExecutor(1, "lessons")
+        self._worker = ThreadPoolExecutor(1, "deck_photos")
 
     def follow(self, corrections: Iterable[Undoable]) -> None:
         before, self._named = self._named, _named(corrections)
@@ -56,9 +56,9 @@ class Lessons:
         filmed = FilmedGame(self._log)
         history = filmed.game.history()
         card = next((each for each in history if isinstance(each, Card) and each.t == t), None)
-        with closing(Spotter(filmed.footage, self._deck, history)) as spotter:
-            if card and card.card in spotter.faces.labels and (spotted := spotter.spot(card)):
-                learn(self._deck, card.card, name, Cutout.of(spotted.frame.image, spotted.outline))
+        with closing(CardSearch(filmed.footage, self._deck, history)) as search:
+            if card and card.card in search.faces.labels and (view := search.find(card)):
+                learn(self._deck, card.card, name, Cutout.of(view.frame.image, view.outline))
 
 
 def _named(corrections: Iterable[Undoable]) -> dict[float, str]:
