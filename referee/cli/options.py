@@ -8,7 +8,8 @@ import typer
 from referee.base.errors import InputError
 from referee.base.language import languages, system_language, use_language
 from referee.log.sources import MAX_SPEED
-from referee.rules.house import HouseRules, split_rules
+from referee.rules.house import HouseRules
+from referee.rules.rule_parsing import split_rules
 from referee.rules.seats import Seat, typed_seats
 
 DeckOption = Annotated[

@@ -44,7 +44,8 @@ def play(
 ) -> None:
     """Referee a live game. With no options, a page in the browser sets it up."""
     seats, rules = seats_of(players), rules_of(rule)
-    Setup(seats, HouseRules().changed(rules)).check()
+    if seats:  # otherwise set-up is still to name the players
+        Setup.typed(seats, rules).check()
     if resume and (deck or players or rule or events):
         raise InputError("--resume takes the deck, the players, the rules and the log from the unfinished game.")
     if phone and camera is not None:

@@ -37,7 +37,7 @@ def review(
 ) -> None:
     """Go through a filmed game on the page: answer the referee's questions, and correct its calls."""
     seats, rules, speed = seats_of(players), rules_of(rule), speed_of(speed)
-    setup = Setup(seats, HouseRules().changed(rules))
+    setup = Setup.typed(seats, rules) if seats else Setup(rules=HouseRules().changed(rules))
     setup.check()
     for path in files:
         check_outputs(path, {"--events": events})

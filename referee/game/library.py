@@ -17,7 +17,6 @@ from referee.game.playback import play_through
 from referee.game.replay import judge_log
 from referee.log.file import is_log
 from referee.rules.calls import Call
-from referee.rules.house import HouseRules
 from referee.rules.seats import Seat, typed_seats
 from referee.rules.setup import Setup
 
@@ -71,7 +70,7 @@ def watch(
 
     Each picture comes with its time in seconds on any rising clock, and is an upright array of bytes in BGR order.
     """
-    setup = Setup(_seats(players), HouseRules().changed(rules or {}))
+    setup = Setup.typed(_seats(players), rules or {})
     _load_vision()
     yield from _calls(setup, _path(deck), _path(events), _frames(pictures))
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from referee.base.errors import quote
 from referee.log.sources import Sources
 from referee.log.writer import make_room
-from referee.rules.house import HouseRules
 from referee.rules.labels import THIEF, muncher_count, unmarked_faces
 from referee.rules.seats import Seat
 from referee.rules.setup import Setup
@@ -24,7 +23,7 @@ _SILENCE = 1e-4
 
 def video_setup(video: "VideoFile | Footage", seats: tuple[Seat, ...], rules: Mapping[str, object]) -> Setup:
     """A sound track that is silent throughout is no microphone, and a Thief would wait on it in vain."""
-    return Setup(seats, HouseRules().changed(rules), listening=_is_audible(video))
+    return replace(Setup.typed(seats, rules), listening=_is_audible(video))
 
 
 def open_referee(

@@ -12,6 +12,7 @@ from referee.log.sources import moved_fields
 from referee.log.writer import LogWriter, make_room
 from referee.rules.calls import Call
 from referee.rules.game import Game
+from referee.rules.house import HouseRules
 from referee.rules.seats import Seat
 
 
@@ -34,6 +35,7 @@ def judge_log(
 
 def changed_log(path: Path, seats: tuple[Seat, ...], rules: Mapping[str, object]) -> GameLog:
     log = read_log(path, seats)
+    HouseRules().changed(rules).check_names(log.names)
     log.setup = replace(log.setup, rules=log.setup.rules.changed(rules))
     log.setup.check()
     return log

@@ -56,6 +56,12 @@ class GameLog:
     warnings: list[str] = field(default_factory=list)
     header: Line = field(default_factory=dict)
 
+    @property
+    def names(self) -> list[str]:
+        """Of everybody who sat at the table."""
+        newcomers = (each.player for each in self.observations if isinstance(each, SeatFound | Join))
+        return list(dict.fromkeys((*(seat.name for seat in self.setup.seats), *newcomers)))
+
     def warn(self, text: str) -> None:
         if len(self.warnings) < MAX_WARNINGS:
             self.warnings.append(text)

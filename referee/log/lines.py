@@ -20,9 +20,10 @@ from referee.base.errors import InputError, nearest, quote
 from referee.base.language import tr
 from referee.rules import observations as told
 from referee.rules.calls import Call
-from referee.rules.house import MAX_CARDS, HouseRules, split_rules
+from referee.rules.house import HouseRules
 from referee.rules.labels import MAX_LABEL_CHARS, UNKNOWN, normalise_label
 from referee.rules.observations import Observation
+from referee.rules.rule_parsing import MAX_CARDS, split_rules
 from referee.rules.seats import clean_name, format_seats, parse_seats
 from referee.rules.setup import Setup
 
@@ -81,6 +82,7 @@ def line_of(thing: Observation | Call) -> Line:
     if isinstance(thing, Call):
         line = {"t": thing.t, "type": "call", "call": thing.call, "player": thing.player}
         words = {"text": thing.text, "speech": thing.speech if thing.spoken else ""}
+        line |= {"head_start": True} if thing.head_start else {}
         return line | ({} if thing.count is None else {"count": thing.count}) | {"at": thing.at} | words
     values = {
         field.name: value
@@ -162,7 +164,8 @@ def read_call(line: Line) -> Call | None:
     if not (is_time(t) and isinstance(call, str) and isinstance(player, str | None) and isinstance(count, int | None)):
         return None
     text, speech = (str(line.get(key, "")) for key in ("text", "speech"))
-    return Call(line["t"], call, player, line["at" if is_time(at) else "t"], text, count, speech=speech)
+    at, head_start = line["at" if is_time(at) else "t"], line.get("head_start") is True
+    return Call(line["t"], call, player, at, text, count, speech=speech, head_start=head_start)
 
 
 def is_time(value: object) -> bool:

@@ -19,6 +19,7 @@ from referee.game.filmed import FilmedGame, Retelling
 from referee.log.writer import LogWriter
 from referee.review.card_search import CardSearch
 from referee.review.clips import close_ups, write_clip
+from referee.rules.house import amount_for
 from referee.rules.observations import Card, Overrule, Shout, Sighting, Slap, Take
 from referee.rules.play.slaps import Ruling
 from referee.rules.record import Record
@@ -87,9 +88,14 @@ def _write_log(
     state = retelling.game.state
     everybody = dict.fromkeys(player.name for player in (*state.players, *filmed.game.state.players))
     names = {name: f"Player {number}" for number, name in enumerate(everybody, 1)}
+    to_forgive = {
+        names[player.name]: left
+        for player in state.players
+        if (left := amount_for(player.name, state.rules.forgiven_slips) - player.stats.slips_forgiven) > 0
+    }
     setup = Setup(
         tuple(Seat(names[player.name], player.clock) for player in state.players),
-        replace(state.rules, minutes=None),
+        replace(state.rules.renamed(names), minutes=None, forgiven_slips=to_forgive, starting_cards={}),
         stacks={names[player.name]: player.cards for player in state.players},
         unmarked=filmed.log.setup.unmarked,
     )
@@ -114,4 +120,5 @@ def retimed(event: Sighting, start_t: float, names: Mapping[str, str]) -> Sighti
     kept: dict[str, Any] = {key: value for key, value in vars(event).items() if key in ("card", "margin_ms")}
     if order := getattr(event, "order", ()):
         kept["order"] = tuple(names[name] for name in order if name in names)
+        kept["lags_ms"] = getattr(event, "lags_ms", ()) if len(kept["order"]) == len(order) else ()
     return type(event)(t=round(event.t - start_t, 3), player=names.get(event.player or ""), **kept)

@@ -8,7 +8,7 @@ PATTERN_NAMES = ("double_decker", "slamwich", "thief")
 _QUESTIONS = ("tie", "unsure", "who_shouted")
 _SETTLED = ("out", "back_in", "win", "mirrored")
 # The calls that answer a slap. Their `t` is the slap's, which is the `target` of a correction to them.
-SLAP_CALLS = frozenset({*PATTERN_NAMES, "slip_slap", *_QUESTIONS})
+SLAP_CALLS = frozenset({*PATTERN_NAMES, "slip_slap", "forgiven", *_QUESTIONS})
 # Time to say the longest end of a game: "Bo takes 9 cards. Ann is out. Bo wins!"
 LAST_WORDS_S = 8.0
 # Calls this close are one announcement, and do not cut each other off.
@@ -21,7 +21,8 @@ class Call:
 
     `t` is when the thing happened and `at` when the call was made, in seconds from the first frame. `count` is the
     cards owed, for the calls on a Muncher. `spoken` is false for a call that is not worth saying aloud, such as one
-    that a correction adds to the past. `text` is for the screen, and `speech` for the voice.
+    that a correction adds to the past. `text` is for the screen, and `speech` for the voice. `head_start` says that
+    one decided the slap, or made it a tie.
     """
 
     t: float
@@ -32,6 +33,7 @@ class Call:
     count: int | None = None
     spoken: bool = True
     speech: str = ""
+    head_start: bool = False
 
 
 def identity(call: Call) -> object:
@@ -47,7 +49,7 @@ def is_current(call: Call, state: GameState) -> bool:
         return state.muncher is not None
     if call.call in _QUESTIONS:
         return state.question is not None
-    return call.call not in ("slip_slap", "coach_pattern") or state.taker is None
+    return call.call not in ("slip_slap", "forgiven", "coach_pattern") or state.taker is None
 
 
 def clock_text(t: float) -> str:

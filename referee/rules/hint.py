@@ -17,6 +17,7 @@ class Hint:
     last_cards: tuple[str, ...] = ()  # who has no card left, and may still slap
     thief_open: bool = False  # whether a shout would count
     is_over: bool = False  # whether the game has been won
+    head_start_s: float = 0.0  # the longest among those playing: a hand this much later than the first can still win
 
     @property
     def playing(self) -> set[str]:

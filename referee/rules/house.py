@@ -1,22 +1,21 @@
-"""House rules: the switches that a table can set, and how they are read from what people type."""
+"""House rules: the switches that a table can set, and each player's handicaps."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from referee.base.errors import InputError, nearest, quote
-from referee.base.language import later, tr
+from referee.base.language import tr
+from referee.rules.rule_parsing import HANDICAPS, read_rule
+from referee.rules.seats import name_key, same_name
 
 BOXED_CARDS = 55
 EASY_GAME_CARDS = 47  # the boxed deck without its eight Munchers
-MAX_CARDS = 1000
-MAX_GRACE_S = 60.0
-MAX_MINUTES = 24 * 60.0
 
 
 @dataclass(frozen=True)
 class HouseRules:
-    """The defaults are the published game."""
+    """The defaults are the published game. A handicap goes by name, and waits for a player who is not at the table."""
 
     muncher_pairs: bool = False
     grace_s: float = 0.6
@@ -29,6 +28,9 @@ class HouseRules:
     minutes: float | None = None
     coach: bool = False
     full_calls: bool = False
+    head_start: Mapping[str, int] = field(default_factory=dict)  # in milliseconds
+    forgiven_slips: Mapping[str, int] = field(default_factory=dict)
+    starting_cards: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def deck_cards(self) -> int:
@@ -36,106 +38,69 @@ class HouseRules:
         return self.cards or (BOXED_CARDS if self.munchers else EASY_GAME_CARDS)
 
     def changed(self, values: Mapping[str, object]) -> "HouseRules":
-        """These rules with others set. A value is as typed after `NAME=`, or as JSON gives it."""
-        return replace(self, **dict(_read(name, value) for name, value in values.items()))
+        """These rules with others set. A value is as typed after `NAME=`, or as JSON gives it.
+
+        A handicap changes only for the players whom it names, and 0 takes it away.
+        """
+        changes = dict(read_rule(name, value) for name, value in values.items())
+        for rule in changes.keys() & HANDICAPS:
+            entries = {name_key(entry[0]): entry for entry in (*getattr(self, rule).items(), *changes[rule].items())}
+            changes[rule] = {name: amount for name, amount in entries.values() if amount}
+        return replace(self, **changes)
 
     def differences(self) -> dict[str, object]:
         """The rules that are not at their defaults, in the form that `changed` reads."""
         defaults = asdict(HouseRules())
         return {name: value for name, value in asdict(self).items() if value != defaults[name]}
 
+    def renamed(self, names: Mapping[str, str]) -> "HouseRules":
+        """With the handicaps of these players alone, each under the name that they are mapped to."""
+        handicaps: dict[str, Any] = {
+            rule: {new: amount for old, new in names.items() if (amount := amount_for(old, getattr(self, rule)))}
+            for rule in HANDICAPS
+        }
+        return replace(self, **handicaps)
 
-def split_rules(typed: Iterable[str]) -> dict[str, str]:
-    """Reads `NAME=VALUE` settings for `HouseRules.changed`. The last of a name wins."""
-    values = {}
-    for entry in typed:
-        name, equals, value = entry.partition("=")
-        if not equals:
-            name = _known_name(name)
+    def starting_stacks(self, players: Collection[str]) -> dict[str, int] | None:
+        """The cards of those who are dealt a set number. None if that would leave another player with no card."""
+        stacks = {name: cards for name in players if (cards := amount_for(name, self.starting_cards))}
+        return stacks if sum(stacks.values()) + len(players) - len(stacks) <= self.deck_cards else None
+
+    def check_deal(self, players: Collection[str]) -> None:
+        """Raises `InputError` unless each of these players can be dealt a card."""
+        if self.deck_cards < len(players):
             raise InputError(
                 tr(
-                    'The house rule "{name}" has no value. Write {name}=VALUE, with {wanted}.',
-                    name=name,
-                    wanted=wanted_by(name),
+                    'The house rule "cards" is {cards}: too few for {names} players.',
+                    cards=self.cards,
+                    names=len(players),
                 )
             )
-        values[name] = value
-    return values
-
-
-def _switch(text: str) -> bool:
-    if text not in ("true", "false"):
-        raise ValueError(text)
-    return text == "true"
-
-
-def _number(text: str, least: float, most: float) -> float:
-    number = float(text)
-    if not least <= number <= most:
-        raise ValueError(text)
-    return number
-
-
-def _cards(text: str) -> int | None:
-    if text == "none":
-        return None
-    number = _number(text, 2, MAX_CARDS)
-    if not number.is_integer():
-        raise ValueError(text)
-    return int(number)
-
-
-def _minutes(text: str) -> float | None:
-    return None if text == "none" else _number(text, 0.001, MAX_MINUTES)
-
-
-def _penalty(text: str) -> str:
-    if text not in ("top", "bottom"):
-        raise ValueError(text)
-    return text
-
-
-# Each rule's reader, the words for what it takes, and the limit in those words.
-_SWITCH = (_switch, later("true or false"), 0)
-_READERS: dict[str, tuple[Callable[[str], Any], str, float]] = {
-    "muncher_pairs": _SWITCH,
-    "grace_s": (lambda text: _number(text, 0, MAX_GRACE_S), later("a number of seconds from 0 to {most}"), MAX_GRACE_S),
-    "all_slip_slappers_pay": _SWITCH,
-    "penalty": (_penalty, later("top or bottom"), 0),
-    "slap_back_in": _SWITCH,
-    "thief_shout": _SWITCH,
-    "munchers": _SWITCH,
-    "cards": (_cards, later("a whole number from 2 to {most}"), MAX_CARDS),
-    "minutes": (_minutes, later("a number above 0 and up to {most}"), MAX_MINUTES),
-    "coach": _SWITCH,
-    "full_calls": _SWITCH,
-}
-
-
-def wanted_by(name: str) -> str:
-    _, words, most = _READERS[name]
-    return tr(words, most=format(most, "g"))
-
-
-def _known_name(typed: str) -> str:
-    name = typed.strip().lower().replace("-", "_")
-    if name not in _READERS:
-        raise InputError(
-            tr(
-                'There is no house rule {typed}. The nearest is "{nearest}".',
-                typed=quote(typed),
-                nearest=nearest(name, _READERS),
+        if self.starting_stacks(players) is None:
+            raise InputError(
+                tr(
+                    "The starting cards come to {cards}. The deck has only {total}, and every player needs one.",
+                    cards=sum(amount_for(name, self.starting_cards) for name in players),
+                    total=self.deck_cards,
+                )
             )
-        )
-    return name
+
+    def check_names(self, players: Collection[str]) -> None:
+        """For rules that were typed for one game, where a handicap for anybody else is a slip."""
+        for rule in HANDICAPS:
+            for name in getattr(self, rule):
+                if not any(same_name(name, player) for player in players):
+                    raise InputError(
+                        tr(
+                            'The house rule "{rule}" names {name}, who is not among the players. The nearest is '
+                            '"{nearest}".',
+                            rule=rule,
+                            name=quote(name),
+                            nearest=nearest(name, players) or "",
+                        )
+                    )
 
 
-def _read(typed: str, value: object) -> tuple[str, Any]:
-    name = _known_name(typed)
-    reader, wanted = _READERS[name][0], wanted_by(name)
-    try:
-        return name, reader(str(value).strip().lower())
-    except ValueError:
-        raise InputError(
-            tr('The house rule "{name}" takes {wanted}, not {value}.', name=name, wanted=wanted, value=quote(value))
-        ) from None
+def amount_for(player: str, handicap: Mapping[str, int]) -> int:
+    """However the name was typed. It is 0 for a player who has no such handicap."""
+    return next((amount for name, amount in handicap.items() if same_name(name, player)), 0)

@@ -35,15 +35,13 @@ class Seat:
 
 
 def parse_seats(text: str) -> tuple[Seat, ...]:
-    """Reads `Ann@6,Bo@9,Cy@1:30`. A backslash before a comma makes it part of a name."""
+    """Reads `Ann@6,Bo@9,Cy@1:30`."""
     if len(text) > MAX_SEATS_CHARS:
         raise InputError(
             tr("The list of players is longer than {max_seats_chars} characters.", max_seats_chars=MAX_SEATS_CHARS)
         )
     seats = []
-    for entry in re.findall(r"(?:\\.|[^,])+", text):
-        if not entry.strip():
-            continue
+    for entry in split_names(text):
         name, at, clock = entry.rpartition("@")
         if not at:
             raise InputError(
@@ -53,10 +51,20 @@ def parse_seats(text: str) -> tuple[Seat, ...]:
                     example=_EXAMPLE,
                 )
             )
-        name = clean_name(re.sub(r"\\([,\\])", r"\1", name), entry.strip())
+        name = clean_name(name, entry.strip())
         seats.append(Seat(name, _parse_clock(clock.strip(), name)))
     check_seats(seats)
     return tuple(seats)
+
+
+def split_names(text: str) -> list[str]:
+    """The entries between commas. A backslash before a comma makes it part of a name."""
+    return [re.sub(r"\\([,\\])", r"\1", entry) for entry in re.findall(r"(?:\\.|[^,])+", text) if entry.strip()]
+
+
+def escape_name(name: str) -> str:
+    """As `split_names` reads it."""
+    return re.sub(r"([,\\])", r"\\\1", name)
 
 
 def typed_seats(text: str) -> tuple[Seat, ...]:
@@ -68,7 +76,7 @@ def typed_seats(text: str) -> tuple[Seat, ...]:
 
 def format_seats(seats: Iterable[Seat]) -> str:
     """The text that `parse_seats` reads back, to the minute."""
-    return ",".join(re.sub(r"([,\\])", r"\\\1", seat.name) + "@" + format_clock(seat.clock) for seat in seats)
+    return ",".join(escape_name(seat.name) + "@" + format_clock(seat.clock) for seat in seats)
 
 
 def format_clock(clock: float) -> str:
@@ -80,6 +88,11 @@ def format_clock(clock: float) -> str:
 def clock_name(clock: float) -> str:
     """A name for a seat that vision found. Seats an hour or more apart never share one."""
     return tr(_HOURS[int(clock + 0.5) % 12])
+
+
+def names_at(seats: Sequence[Seat]) -> list[str]:
+    """With no seats, every name that vision can give to one."""
+    return [seat.name for seat in seats] or [tr(hour) for hour in _HOURS]
 
 
 def clock_gap_hours(a: float, b: float) -> float:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from referee.base.errors import InputError, quote
 from referee.base.language import tr
 from referee.rules.house import HouseRules
-from referee.rules.seats import Seat, check_seats
+from referee.rules.seats import Seat, check_seats, names_at
 
 
 @dataclass(frozen=True)
 class Setup:
-    """With no `seats`, vision finds them. With no `stacks` of cards by name, the deal is even.
+    """With no `seats`, vision finds them. With no `stacks` of cards by name, the `rules` say how many each is dealt.
 
     `unmarked` are labels of the deck that count as foods, and may be a Thief's or a Muncher's all the same.
     """
@@ -21,6 +21,13 @@ class Setup:
     listening: bool = False
     stacks: Mapping[str, int] | None = None
     unmarked: tuple[str, ...] = ()
+
+    @classmethod
+    def typed(cls, seats: tuple[Seat, ...], rules: Mapping[str, object]) -> "Setup":
+        """From the options of one game. Raises `InputError` for a handicap that could be nobody's."""
+        setup = cls(seats, HouseRules().changed(rules))
+        setup.rules.check_names(names_at(seats))
+        return setup
 
     def with_found_seat(self, seat: Seat) -> "Setup":
         """The same game, with one more player in the deal."""
@@ -32,14 +39,7 @@ class Setup:
             check_seats(self.seats)
         names = [seat.name for seat in self.seats]
         if self.stacks is None:
-            if self.rules.deck_cards < len(names):
-                raise InputError(
-                    tr(
-                        'The house rule "cards" is {cards}: too few for {names} players.',
-                        cards=self.rules.cards,
-                        names=len(names),
-                    )
-                )
+            self.rules.check_deal(names)
             return
         for name in self.stacks:
             if name not in names:

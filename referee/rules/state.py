@@ -15,6 +15,7 @@ class Stats:
     slaps: int = 0  # judged slaps that their hand was in
     slaps_won: int = 0
     slips: int = 0
+    slips_forgiven: int = 0  # of those
     reactions: int = 0
     best_reaction_ms: float | None = None
     mean_reaction_ms: float | None = None

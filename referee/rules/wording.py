@@ -8,6 +8,7 @@ _TEXTS = {
     "slamwich": later("Slamwich! {player} takes {cards}."),
     "thief": later("Stop Thief! {player} takes {cards}."),
     "slip_slap": later("Slip slap! {player} pays a card."),
+    "forgiven": later("Slip slap! {player} is forgiven ({number} left)."),
     "tie": later("Too close to call!"),
     "muncher": later("Muncher! {player} owes {cards}."),
     "muncher_count": later("Muncher! {cards}."),
@@ -37,6 +38,7 @@ _FULL_SPEECH = _TEXTS | {
     "thief": later("Thief caught! {player} takes {cards}."),
     "who_shouted": later("{player} was first. Who shouted?"),
     "countdown": "{more}",
+    "forgiven": later("Slip slap! {player} is forgiven."),
 }
 # The most frequent come first: a voice makes them ready in this order.
 _BRIEF_SPEECH = {
@@ -47,6 +49,7 @@ _BRIEF_SPEECH = {
     "muncher": "{player}! {pay}",
     "munched": later("{player}! Munched!"),
     "takes": later("{player}! Your pile!"),
+    "forgiven": later("{player}! Forgiven!"),
     "tie": later("Too close!"),
     "unsure": later("Not sure!"),
     "who_shouted": later("Who shouted?"),
@@ -59,6 +62,7 @@ _BRIEF_SPEECH = {
     "lost_count": later("I have lost count."),
     "mirrored": later("Other way round!"),
 }
+_HEAD_START_SPEECH = later("With the head start!")
 _PATTERNS = {"double_decker": later("Double Decker!"), "slamwich": later("Slamwich!"), "thief": later("A Thief!")}
 _PAY = {1: later("Pay one!"), 2: later("Pay two!"), 3: later("Pay three!")}
 _MORE = {1: later("One more."), 2: later("Two more.")}
@@ -71,21 +75,36 @@ _CARDS = (
 _NUMBERED = {"muncher": later("muncher {number}"), "face": later("face {number}"), "food": later("food {number}")}
 
 
-def call_text(call: str, player: str | None = None, number: int = 0, pattern: str = "") -> str:
-    """`number` is the cards taken or owed."""
-    return _worded(_TEXTS[call], player, number, pattern, cards_text(number))
+def call_text(
+    call: str, player: str | None = None, number: int = 0, pattern: str = "", *, head_start: bool = False
+) -> str:
+    """`number` is the cards taken or owed, or the slips that are still to be forgiven."""
+    text = _worded(_TEXTS[call], player, number, pattern, cards_text(number))
+    if not head_start:
+        return text
+    why = tr("The head start made it a tie.") if call == "tie" else tr("The head start decided it.")
+    return f"{text} {why}"
 
 
-def call_speech(call: str, player: str | None = None, number: int = 0, pattern: str = "", *, full: bool = False) -> str:
+def call_speech(
+    call: str,
+    player: str | None = None,
+    number: int = 0,
+    pattern: str = "",
+    *,
+    full: bool = False,
+    head_start: bool = False,
+) -> str:
     message = _FULL_SPEECH[call] if full else _BRIEF_SPEECH.get(call, _FULL_SPEECH[call])
-    return _worded(message, player, number, pattern, _cards_aloud(number))
+    speech = _worded(message, player, number, pattern, _cards_aloud(number))
+    return f"{speech} {tr(_HEAD_START_SPEECH)}" if head_start else speech
 
 
 def brief_speeches(player: str) -> list[str]:
     """All that the voice can say of this player, unless calls are in full."""
     cases = list(zip(_PAY, _PATTERNS, strict=True))  # between them, each count and each pattern
     speeches = (call_speech(call, player, *case) for call in _BRIEF_SPEECH | _TEXTS for case in cases)
-    return list(dict.fromkeys(filter(None, speeches)))
+    return list(dict.fromkeys(filter(None, (*speeches, tr(_HEAD_START_SPEECH)))))
 
 
 def full_speeches(player: str) -> list[str]:
@@ -93,7 +112,7 @@ def full_speeches(player: str) -> list[str]:
     cases = [(call, *case) for case in zip(_PAY, _PATTERNS, strict=True) for call in _FULL_SPEECH]
     cases += [(call, number, "") for number in range(1, BOXED_CARDS + 1) for call in (*_PATTERNS, "munched", "takes")]
     speeches = (call_speech(call, player, number, pattern, full=True) for call, number, pattern in cases)
-    return list(dict.fromkeys(filter(None, speeches)))
+    return list(dict.fromkeys(filter(None, (*speeches, tr(_HEAD_START_SPEECH)))))
 
 
 def cards_text(number: int) -> str:

@@ -17,6 +17,7 @@ _TUNES: dict[str, tuple[int, ...]] = {
     "slamwich": (784, 1319, 1568),
     "thief": (1568, 2093, 1568, 2093),
     "slip_slap": (330, 220),
+    "forgiven": (330, 220, 330),
     **dict.fromkeys(("muncher", "muncher_count"), (262, 392, 262)),
     "munched": (392, 523),
     "takes": (523, 659),

@@ -21,7 +21,6 @@ from referee.game.playback import Step
 from referee.game.referee import Referee
 from referee.game.settings import settings_path
 from referee.rules.house import HouseRules
-from referee.rules.observations import Join, SeatFound
 from referee.rules.seats import MAX_NAME_CHARS, MAX_PLAYERS, MIN_PLAYERS, Seat
 from referee.rules.setup import Setup
 from referee.web import family_data, storage
@@ -329,8 +328,6 @@ class Session:
 
 
 def _offer(game: storage.Unfinished) -> dict[str, Any]:
-    newcomers = (each.player for each in game.log.observations if isinstance(each, SeatFound | Join))
-    names = dict.fromkeys((*(seat.name for seat in game.log.setup.seats), *newcomers))
     mark = game.bookmark
     shown = {"key": mark.key, "review": mark.review, "phone": mark.phone, "put_aside": mark.put_aside}
-    return shown | {"players": list(names), "changed_at": game.changed_at}
+    return shown | {"players": game.log.names, "changed_at": game.changed_at}

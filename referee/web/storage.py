@@ -20,6 +20,7 @@ from referee.base.locks import is_held_elsewhere
 from referee.base.paths import home_dir
 from referee.base.text import read_text
 from referee.cards.deck.files import deck_files
+from referee.game.history import DATE_IN_NAME
 from referee.log.file import GameLog, read_log
 
 _MAX_BOOKMARK_BYTES = 2**20
@@ -86,7 +87,7 @@ def new_deck_folder() -> Path:
 
 
 def new_log_path() -> Path:
-    stamp = time.strftime("%Y-%m-%d_%H-%M-%S")
+    stamp = time.strftime(DATE_IN_NAME)
     paths = (games_folder() / f"{stamp}{f'_{number}' if number > 1 else ''}.jsonl" for number in itertools.count(1))
     return next(path for path in paths if not path.exists())
 

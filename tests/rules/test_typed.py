@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee import InputError
-from referee.rules.house import HouseRules, split_rules
+from referee.rules.house import HouseRules
 from referee.rules.labels import normalise_label
+from referee.rules.rule_parsing import split_rules
 from referee.rules.seats import Seat, format_seats, parse_seats
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from referee.base.errors import InputError, quote
 from referee.base.language import later, tr
 from referee.rules.counts.guess import Guess
-from referee.rules.house import MAX_CARDS
 from referee.rules.observations import (
     Adjustment,
     Award,
@@ -23,6 +22,7 @@ from referee.rules.play.deals import lay_left_over
 from referee.rules.play.position import GATHERING_S, AwaitingShout, Awarded, Disputed, Position
 from referee.rules.play.slaps import give_pile
 from referee.rules.play.table import Table
+from referee.rules.rule_parsing import MAX_CARDS
 from referee.rules.seats import Seat, check_seats, clean_name
 
 # What a player who is tapped back in is taken to hold, until the table gives the count.
@@ -52,6 +52,8 @@ def check_adjustment(position: Position, adjustment: Adjustment | Seating | Paus
             raise InputError(tr(_NO_MORE_CARDS, total=total))
         case SetRule() if position.rules.changed({adjustment.rule: adjustment.value}).deck_cards < len(table.players):
             raise InputError(tr("That is too few cards for {table} players.", table=len(table.players)))
+        case SetRule():
+            position.rules.changed({adjustment.rule: adjustment.value}).check_deal(table.players)
 
 
 def _counted(position: Position, fix: FixCount) -> int:
@@ -151,9 +153,9 @@ def _back_in(position: Position, name: str) -> None:
 
 
 def _set_rule(position: Position, adjustment: SetRule) -> None:
-    dealt = position.rules.deck_cards
+    dealt = position.rules.deck_cards, position.rules.starting_cards
     position.rules = position.rules.changed({adjustment.rule: adjustment.value})
-    if position.rules.deck_cards != dealt:
+    if (position.rules.deck_cards, position.rules.starting_cards) != dealt:
         _deal_again(position)
     munchers = position.rules.munchers
     if not munchers:

@@ -1,5 +1,6 @@
 """The game at one moment, and the steps that flips, slaps and corrections share: awards, and a Muncher's count."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from referee.rules.calls import Call
@@ -7,6 +8,7 @@ from referee.rules.counts.belief import Belief
 from referee.rules.counts.guess import Guess
 from referee.rules.counts.piles import after_munch
 from referee.rules.doubt import AGREED
+from referee.rules.house import amount_for
 from referee.rules.observations import Card
 from referee.rules.play.pile import Pile
 from referee.rules.play.table import Player, Table
@@ -62,7 +64,9 @@ class AwaitingShout:
     t: float
     since_s: float
     player: str | None
-    touches_s: dict[str, float]  # of the hands that count, in their order
+    touches_s: dict[str, float]  # of the hands that count, in their order, each less its head start
+    head_starts_s: dict[str, float]
+    without_head_starts: "AwaitingShout | None" = None  # the same race, to tell whether they decided it
     gone: bool = False
     taker: str | None = None
 
@@ -110,7 +114,7 @@ class Position:
         self.winners: tuple[str, ...] = ()
 
     def deal(self) -> None:
-        cards = self.table.deal(self.rules.deck_cards, self.stacks)
+        cards = self.table.deal(self.rules.deck_cards, self.stacks or self.rules.starting_stacks(self.table.order))
         self.belief = Belief.dealt(self.table.order, cards, self.stacks or (), munchers=self.rules.munchers)
 
     @property
@@ -130,18 +134,32 @@ class Position:
         name = self.best.turns.next_to_lay
         return name if self.seats_known and self.belief.chance(lambda t: t.next_to_lay == name) >= AGREED else None
 
+    def may_slap(self, name: str) -> bool:
+        return not self.table[name].out or self.rules.slap_back_in
+
+    def head_starts_ms(self, names: Iterable[str]) -> dict[str, int]:
+        return {name: amount_for(name, self.rules.head_start) for name in names}
+
     def knows_who_follows(self, name: str) -> bool:
         """Whether no seat that is still to be found can lie between this player and the next."""
         return self.seats_known or name in self.followed
 
     def say(
-        self, call: str, player: str | None = None, number: int = 0, *, t: float | None = None, pattern: str = ""
+        self,
+        call: str,
+        player: str | None = None,
+        number: int = 0,
+        *,
+        t: float | None = None,
+        pattern: str = "",
+        head_start: bool = False,
     ) -> None:
         """Makes a call about what happened at `t`, or else now."""
         count = number if call in ("muncher", "muncher_count", "countdown") else None
-        text = call_text(call, player, number, pattern)
-        speech = call_speech(call, player, number, pattern, full=self.rules.full_calls)
-        self.said.append(Call(self.t if t is None else t, call, player, self.t, text, count, speech=speech))
+        text = call_text(call, player, number, pattern, head_start=head_start)
+        speech = call_speech(call, player, number, pattern, full=self.rules.full_calls, head_start=head_start)
+        t = self.t if t is None else t
+        self.said.append(Call(t, call, player, self.t, text, count, speech=speech, head_start=head_start))
 
     def note_play(self, *, gathering: bool) -> None:
         self.seen_t, self.still_since_s = self.t, self.now_s + (GATHERING_S if gathering else 0.0)
@@ -171,7 +189,16 @@ class Position:
         if aloud:
             self.say("out", name)
 
-    def award(self, name: str, call: str, belief: Belief, *, t: float | None = None, taken: bool = False) -> None:
+    def award(
+        self,
+        name: str,
+        call: str,
+        belief: Belief,
+        *,
+        t: float | None = None,
+        taken: bool = False,
+        head_start: bool = False,
+    ) -> None:
         """Says that this player has the pile, as `belief` now has it. A pile that was already awarded changes hands."""
         offenders = self.best.turns.offenders
         late_payers = [offender for offender in offenders if offender != name and call == "munched"]
@@ -182,7 +209,7 @@ class Position:
         self.claim = Awarded(name, taken, late_payers)
         self.pile, self.debt, self.grace_ends_s, self.out_of_turn = Pile(), None, -1.0, None
         self.quiet_since_s = self.now_s
-        self.say(call, name, cards, t=t)
+        self.say(call, name, cards, t=t, head_start=head_start)
 
     def munch(self, *, taken: bool = False) -> None:
         """Ends a Muncher's count in its player's favour."""

@@ -61,6 +61,7 @@ def hint_of(position: Position) -> Hint:
     in_play = position.started_s is not None and position.paused_t is None and not position.winners
     open_to_slaps = in_play and claim is None
     thief_on_top = bool(pile.seen) and pile.seen[0].label == THIEF and position.rules.thief_shout
+    head_starts_ms = position.head_starts_ms(filter(position.may_slap, position.table.players))
     return Hint(
         due=turns.next_to_lay if position.belief.exact else position.next_to_lay,
         taker=claim.player if isinstance(claim, Awarded) and not claim.taken else None,
@@ -70,4 +71,5 @@ def hint_of(position: Position) -> Hint:
         last_cards=tuple(player.name for player in position.table.still_in() if player.name not in turns.order),
         thief_open=thief_on_top and (open_to_slaps or (in_play and isinstance(claim, AwaitingShout))),
         is_over=bool(position.winners),
+        head_start_s=max(head_starts_ms.values(), default=0) / 1000,
     )

@@ -6,11 +6,13 @@ from typing import Literal
 from referee.rules.counts.belief import Belief
 from referee.rules.counts.piles import after_award, after_open_slap, after_ruling, after_slip, after_take
 from referee.rules.doubt import UNRELIABLE, may_fine, may_fine_every_hand
+from referee.rules.head_start import first_hand, hands_of
+from referee.rules.house import amount_for
 from referee.rules.observations import Fine, Shout, Slap, Take
 from referee.rules.play.deals import put_left_overs_aside
 from referee.rules.play.pile import Pile
 from referee.rules.play.position import MUNCH_WAIT_S, AwaitingShout, Awarded, Disputed, Position
-from referee.rules.play.thief import decided_s, first_finish, touch_times
+from referee.rules.play.thief import await_shout, decided_s, first_finish
 from referee.rules.state import Question
 
 # A player who was called out with less than this chance of being empty has their slap left to the table.
@@ -26,7 +28,7 @@ class Ruling(Slap):
 
 
 def judge_fine(position: Position, fine: Fine) -> None:
-    if fine.player in position.table and not position.time_up:
+    if fine.player in position.table and not position.time_up and not _forgive(position, fine.player):
         position.belief = position.belief.changed(lambda guess: guess.pay(fine.player))
 
 
@@ -47,17 +49,19 @@ def judge_slap(position: Position, slap: Slap) -> None:
         return
     pattern = position.pile.pattern(position.rules)
     could_be_good = position.pile.might_be_good(position.rules)
-    back_in = position.rules.slap_back_in
     first, hands = _hands_that_count(position, slap, could_be_good=could_be_good)
     if not hands and (slap.player or slap.order):
         return
     debt = position.debt
     gatherer = debt.player if debt and debt.closes_s is not None else None
+    # A head start only ever wins a pile. The hand that pays for a slip slap is the one that really was first.
+    head_starts_ms = position.head_starts_ms(hands)
+    winner = first_hand(slap, head_starts_ms) if len(set(head_starts_ms.values())) > 1 else first
     # Whoever is out only probably may have cards after all, and the table can see.
-    if pattern and (back_in or not first or not position.table[first].out):
+    if pattern and (not winner or position.may_slap(winner)):
         _count_hands(position, hands)
         _time_hands(position, slap)
-        _judge_good_slap(position, slap, pattern, first, hands)
+        _judge_good_slap(position, slap, pattern, first, winner, hands)
     elif first and first == gatherer:
         position.munch()
     elif could_be_good or (first and position.pile.might_be_munched_by(first)):
@@ -88,14 +92,16 @@ def _end_shout_wait_if_decided(position: Position) -> None:
 
 def end_shout_wait(position: Position, wait: AwaitingShout) -> None:
     """Decides a Thief on the shouts heard so far. If no hand has shouted, the first known voice wins."""
-    may_win = [name for name in position.shouters if name and name in position.table and _may_slap(position, name)]
+    may_win = [name for name in position.shouters if name and name in position.table and position.may_slap(name)]
     finish = first_finish(wait, position.shouters)
     winner = finish.player if finish else next(iter(may_win), None)
     question = Question("who_shouted" if wait.player else "tie", wait.t, tuple(wait.touches_s))
+    level = wait.without_head_starts and first_finish(wait.without_head_starts, position.shouters)
+    head_start = bool(finish and level and finish.player != level.player)
     if winner:
-        _win(position, winner, "thief", wait.t, after_award(position.belief, winner))
+        _win(position, winner, "thief", wait.t, after_award(position.belief, winner), head_start=head_start)
     elif not wait.taker:
-        _dispute(position, question, wait.player, since_s=wait.since_s)
+        _dispute(position, question, wait.player, since_s=wait.since_s, head_start=head_start)
     if wait.taker:
         if not winner:
             position.claim = Disputed(wait.since_s, question)
@@ -188,10 +194,6 @@ def _is_trusted(position: Position, name: str) -> bool:
     return belief.error_rate < UNRELIABLE and not may_gather
 
 
-def _may_slap(position: Position, name: str) -> bool:
-    return not position.table[name].out or position.rules.slap_back_in
-
-
 def _hands_that_count(position: Position, slap: Slap, *, could_be_good: bool) -> tuple[str | None, tuple[str, ...]]:
     """The first hand and all of them, without those of players who are out."""
     table = position.table
@@ -207,15 +209,19 @@ def _hands_that_count(position: Position, slap: Slap, *, could_be_good: bool) ->
     return hands[0] if hands and decided else None, hands
 
 
-def _judge_good_slap(position: Position, slap: Slap, pattern: str, first: str | None, hands: tuple[str, ...]) -> None:
+def _judge_good_slap(
+    position: Position, slap: Slap, pattern: str, first: str | None, winner: str | None, hands: tuple[str, ...]
+) -> None:
+    """`first` is the first hand as it fell, and `winner` with head starts allowed for."""
     needs_shout = pattern == "thief" and position.listening and position.rules.thief_shout
     if needs_shout and hands:
-        position.claim = AwaitingShout(slap.t, position.now_s, first, touch_times(slap, position.now_s, hands))
+        position.claim = wait = await_shout(slap, position.now_s, winner, position.head_starts_ms(hands))
+        wait.without_head_starts = await_shout(slap, position.now_s, first, dict.fromkeys(hands, 0))
         _end_shout_wait_if_decided(position)
-    elif first is None:
-        _dispute(position, Question("tie", slap.t, hands), None)
+    elif winner is None:
+        _dispute(position, Question("tie", slap.t, hands), None, head_start=first is not None)
     else:
-        _win(position, first, pattern, slap.t, after_award(position.belief, first))
+        _win(position, winner, pattern, slap.t, after_award(position.belief, winner), head_start=winner != first)
 
 
 def _leave_to_the_table(position: Position, slap: Slap, first: str | None, hands: tuple[str, ...]) -> None:
@@ -230,27 +236,50 @@ def _leave_to_the_table(position: Position, slap: Slap, first: str | None, hands
         position.say("unsure", t=slap.t)
 
 
-def _dispute(position: Position, question: Question, player: str | None, since_s: float | None = None) -> None:
+def _dispute(
+    position: Position,
+    question: Question,
+    player: str | None,
+    *,
+    since_s: float | None = None,
+    head_start: bool = False,
+) -> None:
     position.claim = Disputed(position.now_s if since_s is None else since_s, question)
     position.belief = after_open_slap(position.belief, question.hands, None)
-    position.say(question.kind, player, t=question.t)
+    position.say(question.kind, player, t=question.t, head_start=head_start)
 
 
-def _win(position: Position, name: str, call: str, t: float, belief: Belief, *, taken: bool = False) -> None:
+def _win(
+    position: Position, name: str, call: str, t: float, belief: Belief, *, taken: bool = False, head_start: bool = False
+) -> None:
     player = position.table[name]
     player.stats = replace(player.stats, slaps_won=player.stats.slaps_won + 1)
-    position.award(name, call, belief, t=t, taken=taken)
+    position.next_flip_excused |= head_start  # the hand that lay lowest may lead out of habit
+    position.award(name, call, belief, t=t, taken=taken, head_start=head_start)
 
 
 def _penalise(position: Position, name: str) -> None:
     player = position.table[name]
     player.stats = replace(player.stats, slips=player.stats.slips + 1)
-    position.say("slip_slap", name)
     position.quiet_since_s = position.now_s
+    if _forgive(position, name):
+        position.next_flip_excused = True  # they may pay out of habit
+        position.say("forgiven", name, amount_for(name, position.rules.forgiven_slips) - player.stats.slips_forgiven)
+        return
+    position.say("slip_slap", name)
     was_empty = position.belief.chance_empty(name) >= _SURELY_OUT
     position.belief = after_slip(position.belief, name, under=position.rules.penalty == "bottom")
     if was_empty and not player.out and len(position.table.still_in()) > 1:
         position.put_out(name)
+
+
+def _forgive(position: Position, name: str) -> bool:
+    """Uses up one of this player's forgiven slips, if any is left."""
+    player = position.table[name]
+    if player.stats.slips_forgiven >= amount_for(name, position.rules.forgiven_slips):
+        return False
+    player.stats = replace(player.stats, slips_forgiven=player.stats.slips_forgiven + 1)
+    return True
 
 
 def _count_hands(position: Position, hands: tuple[str, ...]) -> None:
@@ -260,11 +289,10 @@ def _count_hands(position: Position, hands: tuple[str, ...]) -> None:
 
 
 def _time_hands(position: Position, slap: Slap) -> None:
-    """Only the first two hands of a slap have a measured time."""
+    """A reaction is the real one, with no head start."""
     first_ms = (position.now_s - position.pile.seen[0].landed_s) * 1000
-    lags_ms = [0.0] if slap.margin_ms is None else [0.0, slap.margin_ms]
-    for name, lag_ms in zip(dict.fromkeys(filter(None, (slap.player, *slap.order))), lags_ms, strict=False):
-        if name in position.table and _may_slap(position, name):
+    for name, lag_ms, _, timed in hands_of(slap):
+        if timed and name in position.table and position.may_slap(name):
             stats, reaction_ms = position.table[name].stats, round(first_ms + lag_ms, 1)
             best_ms = reaction_ms if stats.best_reaction_ms is None else min(stats.best_reaction_ms, reaction_ms)
             mean_ms = ((stats.mean_reaction_ms or 0) * stats.reactions + reaction_ms) / (stats.reactions + 1)

@@ -97,7 +97,7 @@ class Lobby:
             "cameras": [{"source": source, "name": name} for source, name in cameras.items()],
             "players": self.roster.state(),
             "slapper": self.roster.unseated[0] if self._seater else None,
-            "rules": rules_state(self.rules),
+            "rules": rules_state(self.rules, self.roster.names),
             "decks": [
                 {
                     "folder": str(folder),
@@ -177,8 +177,11 @@ class Lobby:
             self.roster.seat_as_before()
         self._seater = SlapSeater() if on and self.roster.unseated else None
 
-    def do_set_rule(self, rule: str, value: str) -> None:
-        self.rules = self.rules.changed({rule: rule_value(rule, value)})
+    def do_set_rule(self, rule: str, value: str, player: str | None = None) -> None:
+        rules = self.rules.changed({rule: rule_value(rule, value, player)})
+        if rule == "starting_cards" and value.strip() not in ("", "0"):
+            rules.check_deal(self.roster.names)
+        self.rules = rules
         self._services.remember(rules=self.rules)
         self._services.prepare_voice(self.roster.names, self.rules)
 

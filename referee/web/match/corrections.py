@@ -170,8 +170,8 @@ class Corrections:
     def do_join(self, name: str) -> None:
         self._correct(told.Join(0, name, widest_gap([player.clock for player in self.game.players])))
 
-    def do_set_rule(self, rule: str, value: str) -> None:
-        value = view.rule_value(rule, value)
+    def do_set_rule(self, rule: str, value: str, player: str | None = None) -> None:
+        value = view.rule_value(rule, value, player)
         if self.game.rules.changed({rule: value}) != self.game.rules:
             self._correct(told.SetRule(0, rule, value))
 

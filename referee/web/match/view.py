@@ -8,8 +8,10 @@ from typing import Any
 from referee.base.errors import InputError, quote
 from referee.base.language import tr
 from referee.rules.calls import PATTERN_NAMES, SLAP_CALLS, TOGETHER_S, Call
-from referee.rules.house import HouseRules, wanted_by
+from referee.rules.house import HouseRules, amount_for
 from referee.rules.observations import Card, Sighting, Slap
+from referee.rules.rule_parsing import HANDICAPS, wanted_by
+from referee.rules.seats import escape_name
 from referee.rules.state import GameState
 from referee.rules.timeline import TARGET_SLACK_S
 from referee.show.colours import player_colour
@@ -22,25 +24,27 @@ _AWARDS = (*PATTERN_NAMES, "takes", "munched")
 _LEAST_MARGIN_MS = 1  # there is none if the order is known from how the hands lie, and not from the clock
 
 
-def rules_state(rules: HouseRules) -> dict[str, str]:
-    """Each rule as it would be typed. One that is not set is empty."""
-    return {
+def rules_state(rules: HouseRules, players: Sequence[str]) -> dict[str, Any]:
+    """Each rule as it would be typed; one that is not set is empty. A handicap has a number for each of `players`."""
+    typed = {
         name: "" if value is None else f"{value:g}" if isinstance(value, float) else str(value).lower()
         for name, value in asdict(rules).items()
     }
+    return typed | {rule: {name: amount_for(name, getattr(rules, rule)) for name in players} for rule in HANDICAPS}
 
 
-def rule_value(rule: str, typed: str) -> str:
+def rule_value(rule: str, typed: str, player: str | None = None) -> str:
     """An emptied box means the default. The page never shows a rule's name, so neither does a refusal."""
     defaults = vars(HouseRules())
-    value = typed.strip() or str(defaults.get(rule))
+    amount = typed.strip() or ("0" if player else str(defaults.get(rule)))
+    value = f"{escape_name(player)}:{amount}" if player else amount
     try:
         HouseRules().changed({rule: value})
     except InputError:
         if rule not in defaults:
             raise
         raise InputError(
-            tr("That box takes {wanted}, not {value}.", wanted=wanted_by(rule), value=quote(value))
+            tr("That box takes {wanted}, not {value}.", wanted=wanted_by(rule), value=quote(amount))
         ) from None
     return value
 
@@ -56,6 +60,8 @@ def rule_notes(state: GameState, changed: Collection[str], *, listening: bool) -
             deck_cards=state.rules.deck_cards,
         )
         notes = {rule: later for rule in ("cards", "munchers") if rule in changed}
+    if "starting_cards" in changed and state.phase != "waiting":
+        notes["starting_cards"] = tr("Starting cards count from the next deal.")
     if state.rules.thief_shout and not listening:
         notes["thief_shout"] = tr("This game has no microphone. The rule counts from the next game that has one.")
     return notes
@@ -76,7 +82,7 @@ def table_state(state: GameState, now: float) -> dict[str, Any]:
         "wants_counts": state.wants_counts,
         "earlier_winners": state.earlier_winners,
         "seconds_left": None if state.ends_at is None or state.paused else max(0, math.ceil(state.ends_at - now)),
-        "rules": rules_state(state.rules),
+        "rules": rules_state(state.rules, [player.name for player in state.players]),
     }
 
 

@@ -29,7 +29,7 @@ export function verdictChoices({ question, ruling, players, joined = {} }, send 
   if (!ruling.on_slap) {
     return { ...about, prompt: tr("Wrong? The pile goes to"), pick: (player) => send("give_pile", { player, ruling: target }), others: [] };
   }
-  const slipped = ruling.call === "slip_slap";
+  const slipped = ["slip_slap", "forgiven"].includes(ruling.call);
   const opposite = { key: "S", words: slipped ? tr("It was good") : tr("Slip slap"), run: () => overrule(ruling.player, slipped ? "takes" : "slip") };
   return {
     ...about,
