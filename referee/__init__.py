@@ -14,10 +14,22 @@ _os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 from referee.base.errors import InputError, RefereeError, SetupError
 
-__all__ = ["Call", "InputError", "RefereeError", "SetupError", "replay", "watch"]
+__all__ = [
+    "Call",
+    "GameResult",
+    "HandResult",
+    "InputError",
+    "PlayerResult",
+    "RefereeError",
+    "SetupError",
+    "SlapResult",
+    "replay",
+    "result",
+    "watch",
+]
 
 if _typing.TYPE_CHECKING:
-    from referee.game.library import replay, watch
+    from referee.game.library import GameResult, HandResult, PlayerResult, SlapResult, replay, result, watch
     from referee.rules.calls import Call
 else:
     # Imported on first use: `run` imports this package with whatever Python the machine has, to say what it lacks.

@@ -19,6 +19,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # One line for each set of dependencies that has been installed to the end.
 INSTALLED = ENVIRONMENT / "referee-installed.txt"
+# Those that need no model, no browser and no real footage.
+QUICK_TESTS = ("tests/rules", "tests/log", "tests/game", "tests/show/test_clips.py", "tests/project/test_languages.py")
 # Loaded by path, because the package itself needs a new Python.
 SYSTEM = runpy.run_path(str(ROOT / "referee" / "base" / "system.py"))
 
@@ -34,7 +36,8 @@ def main(arguments: list[str]) -> int:
             sys.exit(SYSTEM["library_advice"]())
         install("[test]")
         os.chdir(ROOT)
-        return hand_over([str(PYTHON), "-m", "pytest", *arguments[1:]])
+        chosen = [*QUICK_TESTS, *arguments[2:]] if arguments[1:2] == ["quick"] else arguments[1:]
+        return hand_over([str(PYTHON), "-m", "pytest", *chosen])
     if arguments == ["lint"]:
         install("[test,lint]")
         layers = ["-c", "from importlinter.cli import lint_imports_command as check; check()", "--no-cache"]

@@ -1,15 +1,15 @@
-"""`referee replay`: judges a video, or a log again."""
+"""`referee replay`: judges a video, or a log again, or sums up a folder of logs."""
 
+import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from referee.base.errors import InputError
-from referee.base.outputs import check_outputs
 from referee.cli.options import (
     DeckOption,
     EventsOption,
@@ -23,22 +23,31 @@ from referee.cli.options import (
     speak_language,
     speed_of,
 )
+from referee.cli.replay_outputs import Outputs
+from referee.cli.term import sum_up
 from referee.cli.transcript import Transcript
+from referee.game.dates import filmed_on, played_on
 from referee.game.opening import open_referee, video_setup
 from referee.game.playback import play_through
-from referee.game.replay import changed_log, judge_log
+from referee.game.replay import changed_log, deck_warning, judge_log
+from referee.game.retelling import Retelling
 from referee.log.file import GameLog, is_log
 from referee.log.sources import Sources
 from referee.rules.calls import LAST_WORDS_S, Call
 from referee.rules.labels import is_untold
 from referee.rules.seats import Seat
-from referee.show.report import PAGE, Report
+
+if TYPE_CHECKING:  # A log is judged without loading NumPy, OpenCV or PyAV.
+    from referee.show.rendering import Rendering
+    from referee.video.footage import Footage
 
 _VOICE_WAIT_S = 120.0  # long enough to download the voice on a slow line
 
 
 def replay(
-    source: Annotated[Path, typer.Argument(metavar="VIDEO|LOG", help="A video of a game, or its log.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="VIDEO|LOG|FOLDER", help="A video of a game, its log, or a folder of logs.")
+    ],
     more: Annotated[
         list[Path] | None, typer.Argument(metavar="[VIDEO]...", help="The game's further files, in order.")
     ] = None,
@@ -50,128 +59,105 @@ def replay(
         Path | None, typer.Option(metavar="OUT.mp4", help="Write the video with the calls drawn on it and spoken.")
     ] = None,
     report: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a page with every call and its photo finish.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a page with the places and best moments, or a folder's standings."),
     ] = None,
     highlights: Annotated[
         Path | None,
-        typer.Option(metavar="OUT.mp4", help="Write the closest slaps in slow motion, with reaction times."),
+        typer.Option(metavar="OUT.mp4", help="Write everybody's best moment and the closest slaps in slow motion."),
+    ] = None,
+    clip: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TIME|NAME", help="Choose a highlight: the slap at 1:04, or a player's best. Repeatable."),
     ] = None,
     speed: SpeedOption = None,
     speak: Annotated[bool, typer.Option("--speak", help="Play at true speed, with the calls aloud.")] = False,
     mute: MuteOption = False,
     language: LanguageOption = None,
 ) -> None:
-    """Referee a video of a game, or judge a game log again."""
+    """Referee a video of a game, judge a game log again, or give the standings of a folder of logs."""
     speak_language(language)
     seats, rules = seats_of(players), rules_of(rule)
     videos, speed = (source, *(more or ())), speed_of(speed)
-    for path in videos:
-        for taken in (report, report and report / PAGE):
-            check_outputs(path, {"--events": events, "--render": render, "--report": taken, "--highlights": highlights})
-    if deck and report and deck.resolve() in (report.resolve(), report.resolve().parent):
-        raise InputError(f"--report {report} is inside the deck, where its pictures would be taken for cards.")
+    outputs = Outputs(events, render, report, highlights, tuple(clip or ()))
+    if os.path.isdir(source) and not more:  # noqa: PTH112
+        of_one_game = {"--deck": deck, "--players": players, "--rule": rule, "--speed": speed, "--speak": speak}
+        of_one_game |= {"--events": events, "--render": render, "--highlights": highlights, "--clip": clip}
+        if option := next((option for option, value in of_one_game.items() if value), None):
+            raise InputError(f"{option} is for one game, and {source} is a folder.")
+        sum_up(source, report)
+        return
+    outputs.check(videos, deck)
     if not any(map(is_log, videos)):
-        sources = Sources(videos, deck, speed)
-        _replay_video(sources, seats, rules, events, render, report, highlights, speak=speak, mute=mute)
+        _replay_video(Sources(videos, deck, speed), seats, rules, outputs, speak=speak, mute=mute)
     elif more:
         raise InputError(f"{next(filter(is_log, videos))} is a game log, and only videos can be joined into one game.")
     elif speed:
         raise InputError(f"--speed is for a video, and {source} is a game log, whose times are settled.")
-    elif render or highlights:
-        with _films_of_log(source, changed_log(source, seats, rules), render, highlights, events):
-            _replay_log(source, seats, rules, events, report, speak=speak, mute=mute)
     else:
-        _replay_log(source, seats, rules, events, report, speak=speak, mute=mute)
-
-
-@contextmanager
-def _films_of_log(
-    source: Path, log: GameLog, render: Path | None, highlights: Path | None, events: Path | None
-) -> Iterator[None]:
-    """Checks what they need on entering, and writes them on leaving."""
-    from referee.game.filmed import FilmedGame, Retelling
-    from referee.review.clips import film_highlights
-    from referee.show.highlights import check_highlights_path
-    from referee.show.rendering import Rendering
-    from referee.vision.view import View
-
-    filmed = FilmedGame(source, log)
-    footage, transcript = filmed.footage, Transcript(filmed.footage.duration_s)
-    for video in filmed.sources.videos:
-        check_outputs(video, {"--events": events, "--render": render, "--highlights": highlights})
-    if highlights:
-        check_highlights_path(highlights)
-    rendering = Rendering(render, footage.fps, transcript.warn) if render else None
-    yield
-    if rendering:
-        with closing(rendering), transcript:
-            retelling = Retelling(log)
-            for step in retelling.play(footage.with_sound()):
-                rendering.add(step, View(), retelling.game.state)
-                if step.frame:
-                    transcript.reach(step.frame.t)
-        transcript.warn(footage.warning)
-    if highlights:
-        transcript.warn(film_highlights(highlights, footage, filmed.deck, filmed.game.history(), filmed.game.state))
+        _replay_log(source, deck, seats, rules, outputs, speak=speak, mute=mute)
 
 
 def _replay_log(
     source: Path,
+    deck: Path | None,
     seats: tuple[Seat, ...],
     rules: Mapping[str, object],
-    events: Path | None,
-    report: Path | None,
+    outputs: Outputs,
     *,
     speak: bool,
     mute: bool,
 ) -> None:
-    page = Report(report, source.name) if report else None
-    game, warnings = judge_log(source, seats, rules, events)
-    transcript = Transcript()
-    for warning in warnings:
-        transcript.warn(warning)
-    if speak:
-        with closing(_Announcer((player.name for player in game.state.players), transcript, mute=mute)) as announcer:
-            for call in game.calls:
-                announcer.announce(call.at, [call])
-                transcript.calls([call])
-            announcer.finish()
-    else:
-        transcript.calls(game.calls)
-    transcript.counts(game.state)
-    if page:
-        page.write(game.state, game.calls, game.history())
+    log, transcript = changed_log(source, seats, rules), Transcript()
+    transcript.warn(deck_warning(source, log, deck) if deck else None)
+    filmed = outputs.footage_of(source, log, transcript.warn)
+    with outputs.rendering(filmed.footage, transcript.warn) if filmed else nullcontext() as rendering:
+        game, warnings = judge_log(source, seats, rules, outputs.events)
+        for warning in warnings:
+            transcript.warn(warning)
+        if speak:
+            names = (player.name for player in game.state.players)
+            with closing(_Announcer(names, transcript, mute=mute)) as announcer:
+                for call in game.calls:
+                    announcer.announce(call.at, [call])
+                    transcript.calls([call])
+                announcer.finish()
+        else:
+            transcript.calls(game.calls)
+        transcript.counts(game.state)
+        if filmed and rendering:
+            _render_log(log, filmed.footage, rendering)
+    if outputs.report or outputs.highlights:
+        footage, own_deck = (filmed.footage, filmed.deck) if filmed else (None, None)
+        outputs.show(log, played_on(source, log.header), footage, own_deck, transcript.warn)
+
+
+def _render_log(log: GameLog, footage: "Footage", rendering: "Rendering") -> None:
+    from referee.vision.view import View
+
+    retelling = Retelling(log)
+    with Transcript(footage.duration_s) as transcript:
+        for step in retelling.play(footage.with_sound()):
+            rendering.add(step, View(), retelling.game.state)
+            if step.frame:
+                transcript.reach(step.frame.t)
+    transcript.warn(footage.warning)
 
 
 def _replay_video(
-    sources: Sources,
-    seats: tuple[Seat, ...],
-    rules: Mapping[str, object],
-    events: Path | None,
-    render: Path | None,
-    report: Path | None,
-    highlights: Path | None,
-    *,
-    speak: bool,
-    mute: bool,
+    sources: Sources, seats: tuple[Seat, ...], rules: Mapping[str, object], outputs: Outputs, *, speak: bool, mute: bool
 ) -> None:
     from referee.game.filmed import slow_motion_warning
-    from referee.review.clips import film_highlights
-    from referee.show.highlights import check_highlights_path
-    from referee.show.rendering import Rendering
     from referee.video.footage import Footage
 
-    source, deck, video = sources.videos[0], sources.deck, Footage(sources.videos, sources.speed)
-    if highlights:
-        check_highlights_path(highlights)
+    video, names = Footage(sources.videos, sources.speed), [seat.name for seat in seats]
+    outputs.check_clips_before_judging(names)
     setup = video_setup(video, seats, rules)
     transcript = Transcript(video.duration_s)
     with ExitStack() as stack:
-        rendering = stack.enter_context(closing(Rendering(render, video.fps, transcript.warn))) if render else None
-        page = Report(report, source.name) if report else None
-        referee = open_referee(setup, deck, events, transcript.warn, sources.videos, sources.speed)
+        rendering = stack.enter_context(outputs.rendering(video, transcript.warn))
+        referee = open_referee(setup, sources.deck, outputs.events, transcript.warn, sources.videos, sources.speed)
         stack.callback(referee.close)
-        names = [seat.name for seat in seats]
         announcer = stack.enter_context(closing(_Announcer(names, transcript, mute=mute))) if speak else None
         stack.enter_context(transcript)
         for step in play_through(referee, video.with_sound() if setup.listening else video):
@@ -179,9 +165,7 @@ def _replay_video(
                 announcer.announce(referee.now, step.calls)
             transcript.reach(referee.now)
             transcript.calls(step.calls)
-            for finish in referee.pop_finishes():
-                if page:
-                    page.add_finish(finish, referee.state)
+            referee.pop_finishes()
             if rendering:
                 rendering.add(step, referee.view, referee.state)
         if announcer:
@@ -194,10 +178,8 @@ def _replay_video(
             "`referee deck learn` makes a deck from the video, in which to name them."
         )
     transcript.counts(referee.state)
-    if page:
-        page.write(referee.state, referee.calls, referee.history())
-    if highlights:
-        transcript.warn(film_highlights(highlights, video, deck, referee.history(), referee.state))
+    if outputs.report or outputs.highlights:
+        outputs.show(referee.as_log(), filmed_on(sources.videos[0]), video, sources.deck, transcript.warn)
     if referee.log_problem:
         raise InputError(referee.log_problem)
 

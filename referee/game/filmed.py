@@ -3,19 +3,15 @@
 import itertools
 import os
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from referee.base.language import tr
-from referee.game.playback import Step
 from referee.log.file import GameLog, read_log
 from referee.log.sources import Sources, found_sources
 from referee.rules.game import Game
-from referee.rules.observations import Card, Mark, Sighting
-from referee.rules.record import Record, in_force
-from referee.video.file import Sound
+from referee.rules.observations import Card, Sighting
 from referee.video.footage import Footage
-from referee.video.frame import Frame
 
 # Children flip about once a second, and small ones every two. Slow motion is four times as slow at the least.
 _SLOWED_FLIP_S = 3.2
@@ -32,32 +28,6 @@ class FilmedGame:
         self.deck = self.sources.deck if self.sources.deck and os.path.exists(self.sources.deck) else None  # noqa: PTH110
         self.game = Game(self.log.setup, self.log.observations)
         self.game.finish(self.log.footage_ends_t)
-
-
-class Retelling:
-    """A corrected game from its start, as a referee who made no mistake would have called it."""
-
-    def __init__(self, log: GameLog) -> None:
-        record = Record(log.setup, log.observations)
-        marks = [each for each in in_force(log.observations).values() if isinstance(each, Mark)]
-        self.game = Game(record.setup, marks)
-        self._events, self._ends_t = record.events[::-1], log.footage_ends_t
-
-    def reach(self, t: float) -> Step:
-        calls = []
-        while self._events and self._events[-1].t <= t:
-            calls += self.game.tell(self._events.pop(), t)
-        return Step(None, None, calls + self.game.advance(t, t))
-
-    def play(self, footage: Iterable[Frame | Sound]) -> Iterator[Step]:
-        """As `play_through` does for a referee. What the log holds past the footage's end is left out."""
-        t = 0.0
-        for piece in footage:
-            if isinstance(piece, Frame):
-                yield self.reach(t := piece.t)._replace(frame=piece)
-            else:
-                yield Step(None, piece, [])
-        yield Step(None, None, self.game.finish(min(t, self._ends_t), t))
 
 
 def slow_motion_warning(history: Sequence[Sighting]) -> str | None:

@@ -193,6 +193,11 @@ class Referee:
         with self._lock:
             return self._game.history(count)
 
+    def as_log(self) -> GameLog:
+        """The game so far, as reading its log would give it, whether or not one is kept."""
+        with self._lock:
+            return GameLog(self.setup, self._game.observations, last_t=self.now, footage_ends_t=self.now)
+
     @property
     def gaps(self) -> list[Gap]:
         with self._lock:

@@ -1,18 +1,20 @@
 """Judges a game log again. It loads no NumPy, OpenCV or PyAV."""
 
+import os
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from referee.base.errors import InputError
+from referee.base.errors import InputError, quote
 from referee.log.file import GameLog, read_log
 from referee.log.lines import SETUP_KEYS, line_of
-from referee.log.sources import moved_fields
+from referee.log.sources import moved_fields, named_sources
 from referee.log.writer import LogWriter, make_room
 from referee.rules.calls import Call
 from referee.rules.game import Game
 from referee.rules.house import HouseRules
+from referee.rules.labels import is_untold
 from referee.rules.seats import Seat
 
 
@@ -39,6 +41,19 @@ def changed_log(path: Path, seats: tuple[Seat, ...], rules: Mapping[str, object]
     log.setup = replace(log.setup, rules=log.setup.rules.changed(rules))
     log.setup.check()
     return log
+
+
+def deck_warning(path: Path, log: GameLog, deck: Path) -> str | None:
+    """A log holds labels and no pictures, so no deck can change it. Raises `InputError` if one was meant to."""
+    if unnamed := [label for label in Game(log.setup, log.observations).untold_faces if is_untold(label)]:
+        raise InputError(
+            f"--deck cannot name the faces of {path}, such as {quote(unnamed[0])}: the log was made with no deck, and "
+            "holds no pictures. Replay its video with --deck, or name the faces with `referee review`."
+        )
+    own = named_sources(path, log.header).deck
+    if own and os.path.realpath(own) == os.path.realpath(deck):
+        return None
+    return f"--deck {deck} changes nothing: the cards of {path} have been read already. Replay its video to use it."
 
 
 def _write_judged(log: GameLog, calls: list[Call], path: Path) -> None:

@@ -15,7 +15,8 @@ from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.cards.deck.folder import inspect_deck
 from referee.evaluate.packed import LOG_NAME
-from referee.game.filmed import FilmedGame, Retelling
+from referee.game.filmed import FilmedGame
+from referee.game.retelling import Retelling
 from referee.log.writer import LogWriter
 from referee.review.card_search import CardSearch
 from referee.review.clips import close_ups, write_clip

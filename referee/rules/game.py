@@ -90,6 +90,11 @@ class Game:
         return state_of(self._position)
 
     @property
+    def observations(self) -> list[Observation]:
+        """All that it has been told."""
+        return list(self._told)
+
+    @property
     def awaits_shout(self) -> bool:
         return isinstance(self._position.claim, AwaitingShout)
 

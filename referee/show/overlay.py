@@ -14,7 +14,7 @@ from referee.rules.wording import count_text
 from referee.show.colours import NOBODY_COLOUR, player_colours
 from referee.show.lettering import INK, WHITE, Colour, bgr, put_label
 from referee.video.frame import Frame
-from referee.vision.view import HandView, View
+from referee.vision.view import HandView, Still, View
 
 CAPTION_S = 2.5  # about as long as a call takes to say
 _MOST_CAPTIONS = 3  # "Bo takes 9 cards. Ann is out. Bo wins!"
@@ -58,6 +58,17 @@ class Overlay:
             y = height - side * _CAPTION_SIZE * 1.7 * (len(shown) - row + 0.3)
             put_label(image, call.text, (width / 2, y), side * _CAPTION_SIZE, INK, paper)
         return image
+
+
+def still_picture(still: Still, colours: Mapping[str, str], side_px: int) -> Image:
+    """A close-up, with its hands outlined."""
+    height, width = still.image.shape[:2]
+    shrinks = width > side_px
+    image = cv2.resize(still.image, (side_px, side_px), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+    scale = np.array([side_px / width, side_px / height])
+    hands = [HandView(hand.player, tuple(outline * scale for outline in hand.outlines)) for hand in still.hands]
+    draw_hands(image, hands, colours, max(2, side_px // 120))
+    return image
 
 
 def draw_hands(image: Image, hands: Iterable[HandView], colours: Mapping[str, str], line_px: int) -> None:

@@ -3,21 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 from referee.base.arrays import Floats
-from referee.base.errors import SetupError
 from referee.base.files import MAKER, check_replaceable
-from referee.base.language import tr
 from referee.game.playback import Step
 from referee.rules.calls import TOGETHER_S, Call, is_current
 from referee.rules.state import GameState
+from referee.show.call_sounds import CallSounds
 from referee.show.lettering import font_warning
 from referee.show.overlay import CAPTION_S, Overlay
-from referee.sound.cues import cue
-from referee.sound.piper import VOICE_RATE_HZ
-from referee.sound.resample import Resampler
-from referee.sound.voice import Voice
 from referee.video.file import SOUND_RATE_HZ
 from referee.video.frame import Frame
 from referee.video.writer import VideoWriter, comment_of
@@ -41,7 +34,7 @@ class Rendering:
         check_replaceable(path, "rendered video", is_rendering)
         self._step_s = 1 / fps
         self._warn = warn
-        self._speech: Callable[[Call], Floats] | None = _piper_speech()
+        self._sounds = CallSounds(warn)
         self._overlay = Overlay()
         self._names: set[str] = set()
         self._last: Frame | None = None
@@ -90,14 +83,4 @@ class Rendering:
     def _say(self, call: Call) -> None:
         self._unsaid = [(older, rest) for older, rest in self._unsaid if call.at - older.at <= TOGETHER_S]
         self._said_t = max(self._said_t, call.at) if not self._unsaid else self._said_t
-        samples = cue(call.call)
-        try:
-            samples = np.concatenate([samples, self._speech(call)]) if self._speech else samples
-        except SetupError as error:
-            self._speech = None
-            self._warn(tr("No voice, so the video's calls are captions only. {cause}", cause=error))
-        self._unsaid.append((call, Resampler(VOICE_RATE_HZ, SOUND_RATE_HZ)(samples, last=True)))
-
-
-def _piper_speech() -> Callable[[Call], Floats]:
-    return Voice().synthesize
+        self._unsaid.append((call, self._sounds.of(call)))

@@ -1,168 +1,148 @@
-"""A page of one game: the players' figures, and every call with its photo finish. It loads nothing from elsewhere."""
+"""The report of a game: its date and places, who led, everybody's best moment, and the photo finish of each slap."""
 
-import bisect
-import tempfile
-from collections.abc import Iterator, Sequence
+import base64
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from html import escape
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from referee.base.errors import InputError
-from referee.base.files import MAKER, check_replaceable, holds, write_whole
-from referee.base.language import language, later, tr
-from referee.rules.calls import SLAP_CALLS, Call, clock_text
-from referee.rules.observations import Card, Sighting, Slap, Take
-from referee.rules.state import GameState, PlayerState
-from referee.rules.wording import card_words, count_text
+from referee.base.language import later, tr, trn
+from referee.game.recap import JudgedSlap, Recap
+from referee.log.file import GameLog
+from referee.rules.calls import clock_text
+from referee.rules.house import amount_for
+from referee.rules.state import PlayerState
+from referee.rules.wording import cards_text, count_text
+from referee.show.chart import Counts, card_counts, chart, longest_leader
+from referee.show.clips import BestMoment, Clip, StillsAt, best_moments, hand_text, is_overruled, slap_clips
 from referee.show.colours import NOBODY_COLOUR, player_colours
+from referee.show.page import element, name_tag, page, table
+from referee.show.words import date_text, game_title, result_text, seconds_text
 
 if TYPE_CHECKING:
-    from referee.vision.view import PhotoFinish
+    from referee.vision.view import Still
 
-_ROUNDING_S, _REDATED_S = 0.001, 0.6
-PAGE = "index.html"
-_MARK = f'<meta name="generator" content="{MAKER}">'
-_STYLE = """
-body { margin: 0 auto; padding: 1rem; max-width: 52rem; font: 1.1rem/1.45 system-ui, sans-serif;
-       background: #fff8ea; color: #1c1e24; overflow-wrap: anywhere }
-h1 { margin-bottom: 0 }
-table { border-collapse: collapse; width: 100%; overflow-wrap: normal }
-th, td { padding: .3rem .5rem; text-align: right; border-bottom: 1px solid #e2d5b8 }
-th:first-child { text-align: left }
-.wide { overflow-x: auto }
-ol { list-style: none; padding: 0 }
-li { margin: .5rem 0; padding: .5rem .8rem; background: #fff; border-radius: .5rem }
-li, tbody th { border-left: .5rem solid var(--colour) }
-li p { margin: .2rem 0; color: #55565c }
-time { margin-right: .6rem; color: #55565c; font-variant-numeric: tabular-nums }
-img { display: block; width: 100%; margin-top: .4rem; border-radius: .4rem }
-"""
 _HEADINGS = (
-    later("Player"),
-    later("Cards"),
-    later("Flips"),
-    later("Slaps"),
-    later("Won"),
-    later("Slips"),
-    later("Best reaction"),
-    later("Mean reaction"),
+    *(later("Player"), later("Cards"), later("Flips"), later("Slaps"), later("Won"), later("Slips")),
+    *(later("Fastest"), later("Average")),
 )
+_BEST_PX, _STRIP_PX, _QUALITY = 420, 260, 80
+_ON_ITS_WAY_S, _DOWN_S, _SETTLED_S = -0.07, 0.06, 0.3  # from the first touch
 
 
-class Report:
-    """Pictures are written as they come, so memory stays flat. A folder that cannot be used is refused at once."""
-
-    def __init__(self, folder: Path, title: str) -> None:
-        self._folder, self._title = folder, title
-        self._pictures: list[tuple[float, str]] = []
-        try:
-            nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-            if not nearest.is_dir():
-                raise InputError(f"The report needs a folder, and {nearest} is a file.")
-            tempfile.TemporaryFile(dir=nearest).close()
-            check_replaceable(folder / PAGE, "report", holds(_MARK.encode()))
-        except OSError as error:
-            raise self._unwritable(error) from None
-
-    def add_finish(self, finish: "PhotoFinish", state: GameState) -> None:
-        import cv2
-
-        from referee.show.finish_picture import finish_picture
-
-        name = f"slap-{finish.t:08.3f}.jpg"
-        self._save(name, cv2.imencode(".jpg", finish_picture(finish, player_colours(state)))[1].tobytes())
-        bisect.insort(self._pictures, (finish.t, name))
-
-    def write(self, state: GameState, calls: Sequence[Call], sightings: Sequence[Sighting]) -> None:
-        colours = player_colours(state)
-        results = [_result(winners) for winners in (*state.earlier_winners, state.winners)]
-        if len(results) > 1:
-            results = [tr("Game {number}: {result}", number=n, result=each) for n, each in enumerate(results, 1)]
-            results.append(tr("The figures are those of the last game."))
-        calls_heading = tr("Calls")
-        page = [
-            f'<!doctype html>\n<html lang="{language()}">\n<meta charset="utf-8">\n{_MARK}',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"<title>{escape(self._title)}</title>\n<style>{_STYLE}</style>\n<h1>{escape(self._title)}</h1>",
-            *(f"<p>{escape(result)}</p>" for result in results),
-            '<div class="wide"><table><thead><tr>'
-            + "".join(f"<th>{escape(tr(text))}</th>" for text in _HEADINGS)
-            + "</tr></thead>",
-            *(_row(player, colours[player.name]) for player in state.players),
-            f"</table></div>\n<h2>{escape(calls_heading)}</h2>\n<ol>",
-            *(item for _, item in sorted(self._items(calls, sightings, colours), key=lambda entry: entry[0])),
-            "</ol>\n</html>\n",
-        ]
-        self._save(PAGE, "\n".join(page).encode("utf-8", errors="replace"))
-
-    def _items(
-        self, calls: Sequence[Call], sightings: Sequence[Sighting], colours: dict[str, str]
-    ) -> Iterator[tuple[float, str]]:
-        """A slap that drew no call is listed too: the table may want to know why."""
-        evidence = dict(self._evidence(sightings))
-        for call in calls:
-            shown = evidence.pop(call.t, "") if call.call in SLAP_CALLS else ""
-            yield call.t, _item(call.t, call.text, colours.get(call.player or "", NOBODY_COLOUR), shown)
-        for t, shown in evidence.items():
-            yield t, _item(t, tr("A slap that needed no call."), NOBODY_COLOUR, shown)
-
-    def _evidence(self, sightings: Sequence[Sighting]) -> Iterator[tuple[float, str]]:
-        top: list[str] = []
-        for event in sightings:
-            if isinstance(event, Card):
-                top = [card_words(event.card), *top[:2]]
-            elif isinstance(event, Take):
-                top = []
-            elif isinstance(event, Slap):
-                facts = [tr("Last cards, top first: {top}.", top=", ".join(top))] if top else []
-                facts += [tr("Hands: {names}.", names=", ".join(event.order))] if event.order else []
-                facts += (
-                    [tr("Margin: {margin_ms} ms.", margin_ms=format(event.margin_ms, ".0f"))] if event.margin_ms else []
-                )
-                facts += (
-                    [tr("Confidence: {confidence}.", confidence=format(event.confidence, ".0%"))]
-                    if event.confidence is not None
-                    else []
-                )
-                name = self._picture_at(event.t)
-                alt = escape(tr("Photo finish: {reason}", reason=tr(event.reason)))
-                picture = f'<a href="{name}"><img src="{name}" alt="{alt}" loading="lazy"></a>' if name else ""
-                yield event.t, f"<p>{escape(' '.join(facts))}</p>{picture}"
-
-    def _picture_at(self, t: float) -> str | None:
-        """A slap may be logged a little later than it was seen, to keep it after its card, but never earlier."""
-        index = bisect.bisect(self._pictures, (t + _ROUNDING_S, ""))
-        return self._pictures.pop(index - 1)[1] if index and t - self._pictures[index - 1][0] < _REDATED_S else None
-
-    def _save(self, name: str, content: bytes) -> None:
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            write_whole(self._folder / name, content)
-        except OSError as error:
-            raise self._unwritable(error) from None
-
-    def _unwritable(self, error: OSError) -> InputError:
-        return InputError(f"The report cannot be written in {self._folder}: {error.strerror}.")
+def report(log: GameLog, games: Sequence[Recap], day: date, stills_at: StillsAt) -> bytes:
+    """`games` are some or all of the log's, in order."""
+    body: list[str] = []
+    for number, (game, counts) in enumerate(zip(games, card_counts(log, games), strict=True), 1):
+        body += _game(game, game_title(day, number, len(games)), counts, stills_at)
+    return page(tr("Slamwich, {date}", date=date_text(day)), body)
 
 
-def _result(winners: Sequence[str]) -> str:
-    if not winners:
-        return tr("The game was not played to its end.")
-    names = tr(" and ").join(winners)
-    return tr("{names} won.", names=names) if len(winners) == 1 else tr("{names} drew.", names=names)
+def _game(game: Recap, title: str, counts: Counts, stills_at: StillsAt) -> Iterator[str]:
+    colours, players = player_colours(game.result), game.result.players
+    yield element('p class="date"', tr("Slamwich, {date}", date=title))
+    yield element("h1", result_text(game.result.winners))
+    rows = ((f"{each.place}. {name_tag(each.name, colours[each.name])}", _figures(each)) for each in players)
+    yield table([tr(heading) for heading in _HEADINGS], rows)
+    yield from (element('p class="note"', text) for text in _handicaps(game))
+    if len(counts) > 1:
+        yield element("h2", tr("Who led"))
+        yield chart(counts, colours, tr("Each player's cards through the game"))
+        tags = " ".join(name_tag(name, colour) for name, colour in colours.items())
+        yield f"<p>{tags}</p>"
+        if leader := longest_leader(counts):
+            name, share = leader[0], format(leader[1], ".0%")
+            yield element(
+                'p class="note"', tr("{player} led longest, for {share} of the game.", player=name, share=share)
+            )
+    bests, slaps = best_moments(game), slap_clips(game)
+    cards: dict[str, str] = {}
+    proofs: list[tuple[bool, str]] = []
+    # In order of time, so that the footage is read once, and forwards.
+    for t in sorted({clip.t for clip in (*slaps, *(best.clip for best in bests))}):
+        stills = stills_at(t)
+        cards |= {best.player: _best(best, colours, stills) for best in bests if best.clip.t == t}
+        for clip in slaps:
+            if clip.t == t and clip.slap:
+                proofs.append((is_overruled(clip.slap), _slap(clip, clip.slap, colours, stills)))
+    if bests:
+        yield element("h2", tr("Best moments"))
+        yield "\n".join(['<div class="best">', *(cards[best.player] for best in bests), "</div>"])
+    if slaps:
+        yield element("h2", tr("Photo finishes"))
+        yield from (proof for overruled, proof in proofs if overruled)
+        if others := [proof for overruled, proof in proofs if not overruled]:
+            summary = element("summary", trn("Show {count} slap", "Show {count} slaps", len(others)))
+            yield "\n".join([f'<details class="all">{summary}', *others, "</details>"])
 
 
-def _row(player: PlayerState, colour: str) -> str:
+def _figures(player: PlayerState) -> list[object]:
     stats = player.stats
-    times = (
-        "" if ms is None else tr("{ms} ms", ms=format(ms, ".0f"))
-        for ms in (stats.best_reaction_ms, stats.mean_reaction_ms)
+    counts = count_text(player.cards, about=player.about), stats.flips, stats.slaps, stats.slaps_won, stats.slips
+    return [*counts, seconds_text(stats.best_reaction_ms), seconds_text(stats.mean_reaction_ms)]
+
+
+def _handicaps(game: Recap) -> Iterator[str]:
+    for player in game.result.players:
+        name = player.name
+        if head_start_ms := amount_for(name, game.rules.head_start):
+            won = sum(slap.winner == name and slap.calls[-1].head_start for slap in game.slaps)
+            yield tr(
+                "{player} had a head start of {ms} ms. Slaps that it won: {count}.",
+                player=name,
+                ms=head_start_ms,
+                count=won,
+            )
+        if forgiven := player.stats.slips_forgiven:
+            yield tr("Slip slaps forgiven to {player}: {count}.", player=name, count=forgiven)
+        if cards := amount_for(name, game.rules.starting_cards):
+            yield tr("{player} started with {cards}.", player=name, cards=cards_text(cards))
+
+
+def _best(best: BestMoment, colours: Mapping[str, str], stills: Sequence["Still"]) -> str:
+    clip, colour = best.clip, colours[best.player]
+    hand = next((hand for hand in clip.slap.hands if hand.player == best.player), None) if clip.slap else None
+    down_s = (hand.lag_ms or 0) / 1000 + _DOWN_S if hand else _SETTLED_S
+    title = tr(best.title)
+    if hand and hand.lag_ms and clip.slap and clip.slap.winner != best.player:
+        title += ": " + tr("{ms} ms", ms=format(hand.lag_ms, "+.0f"))
+    elif hand and hand.reaction_ms:
+        title += f": {seconds_text(hand.reaction_ms)}"
+    picture = _picture(_nearest(stills, clip.t + down_s), colours, _BEST_PX, title) if stills else ""
+    head = f"{element('h3', best.player)}{element('p', title)}"
+    return f'<article style="--colour: {colour}">{head}{picture}<p><small>{_told(clip)}</small></p></article>'
+
+
+def _slap(clip: Clip, slap: JudgedSlap, colours: Mapping[str, str], stills: Sequence["Still"]) -> str:
+    """Closed until it is tapped, unless the table overruled it."""
+    hands = " ".join(name_tag(hand_text(hand), colours.get(hand.player, NOBODY_COLOUR)) for hand in slap.hands)
+    lags_s = ((hand.lag_ms or 0) / 1000 for hand in slap.hands[1:2])
+    times = sorted({_ON_ITS_WAY_S, 0, *lags_s, _SETTLED_S} | ({_DOWN_S} if len(slap.hands) < 2 else set()))
+    strip = ""
+    for still in dict.fromkeys(_nearest(stills, slap.t + after_s) for after_s in times if stills):
+        ms = tr("{ms} ms", ms=format(round((still.t - slap.t) * 1000), "+"))
+        strip += f"<figure>{_picture(still, colours, _STRIP_PX, ms)}{element('figcaption', ms)}</figure>"
+    colour = colours.get(slap.calls[-1].player or "", NOBODY_COLOUR)
+    saw = escape(tr("The camera saw:"))
+    return (
+        f'<details style="--colour: {colour}"{" open" if is_overruled(slap) else ""}><summary>{_told(clip)}</summary>'
+        f'<p class="note">{saw} {hands}</p><div class="strip">{strip}</div></details>'
     )
-    count = escape(count_text(player.cards, about=player.about))
-    figures = (count, stats.flips, stats.slaps, stats.slaps_won, stats.slips, *times)
-    cells = "".join(f"<td>{figure}</td>" for figure in figures)
-    return f'<tr style="--colour: {colour}"><th>{escape(player.name)}</th>{cells}</tr>'
 
 
-def _item(t: float, text: str, colour: str, evidence: str) -> str:
-    return f'<li style="--colour: {colour}"><time>{clock_text(t)}</time><strong>{escape(text)}</strong>{evidence}</li>'
+def _told(clip: Clip) -> str:
+    mark = " " + element("mark", tr("The table's decision")) if clip.slap and clip.slap.by_table else ""
+    return f"<time>{clock_text(clip.t)}</time>{escape(clip.call.text if clip.call else '')}{mark}"
+
+
+def _nearest(stills: Sequence["Still"], t: float) -> "Still":
+    return min(stills, key=lambda still: abs(still.t - t))
+
+
+def _picture(still: "Still", colours: Mapping[str, str], side_px: int, alt: str) -> str:
+    import cv2
+
+    from referee.show.overlay import still_picture
+
+    jpeg = cv2.imencode(".jpg", still_picture(still, colours, side_px), [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1]
+    return f'<img src="data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}" alt="{escape(alt)}">'

@@ -22,6 +22,7 @@ from referee.web.lobby.photo import find_cards
 from referee.web.lobby.teaching import Teaching
 from referee.web.match.screen import Match
 from referee.web.pictures import live_jpeg, stills_of
+from referee.web.report_routes import add_report_routes
 from referee.web.review.routes import add_review_routes
 from referee.web.review.screen import Review
 from referee.web.secret import UnderSecret, page_secret
@@ -105,6 +106,7 @@ def make_app(session: Session) -> FastAPI:
             sending.cancel()
 
     add_review_routes(app, session, session.films.copies)
+    add_report_routes(app, session)
     return app
 
 

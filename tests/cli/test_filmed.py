@@ -7,7 +7,7 @@ import pytest
 
 from referee.base.paths import BUILTIN_DECK
 from referee.rules.observations import Retract
-from referee.show import rendering
+from referee.show import call_sounds
 from referee.video.file import VideoFile, read_audio
 from tests.cli.test_replay import GAME, SEATED, append
 from tests.game.fakes import ScriptedEyes, lines_of, write_video
@@ -49,7 +49,9 @@ def test_a_video_that_has_moved_or_changed_is_named(run, log, tmp_path, command)
 
 def test_it_is_rendered_with_the_corrected_calls_at_their_own_times(run, log, tmp_path, monkeypatch):
     spoken = []
-    monkeypatch.setattr(rendering, "_piper_speech", lambda: lambda call: spoken.append(call.text) or np.full(4000, 0.5))
+    monkeypatch.setattr(
+        call_sounds, "_piper_speech", lambda: lambda call: spoken.append(call.text) or np.full(4000, 0.5)
+    )
     append(log, {"t": 3.9, "type": "correction", "action": "overrule", "target": 3, "player": "Bo"})
     assert run("replay", log, "--render", "out.mp4", "--mute").code == 0
     assert spoken == ["Double Decker! Bo takes 2 cards."]

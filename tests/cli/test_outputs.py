@@ -9,7 +9,7 @@ import pytest
 import referee
 from referee import SetupError
 from referee.base.paths import BUILTIN_DECK
-from referee.show import rendering
+from referee.show import call_sounds
 from referee.video.recorder import Recorder
 from referee.video.writer import VideoWriter
 from tests.game.fakes import frames, lines_of, write_log, write_video
@@ -30,7 +30,7 @@ def home(tmp_path, sees, monkeypatch):
         raise SetupError("None here.")
 
     sees("Ann:egg Bo:egg Cy,Bo!")
-    monkeypatch.setattr(rendering, "_piper_speech", lambda: no_voice)
+    monkeypatch.setattr(call_sounds, "_piper_speech", lambda: no_voice)
     write_video(tmp_path / "game.mp4", 4)
     write_video(tmp_path / "holiday.mp4", 1)
     with Recorder(tmp_path / "recorded.mkv") as recorder:

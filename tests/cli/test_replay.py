@@ -5,14 +5,13 @@ import os
 import subprocess
 import sys
 
-import cv2
 import numpy as np
 import pytest
 
 from referee import SetupError
 from referee.cli import replay
 from referee.game import referee as referee_module
-from referee.show import rendering
+from referee.show import call_sounds
 from referee.sound import voice
 from referee.video.file import VideoFile, read_audio
 from tests.game.fakes import GREY, ScriptedEars, lines_of, write_log, write_video
@@ -147,7 +146,7 @@ def test_a_video_that_was_cut_off_is_judged_with_a_warning(run, sees, tmp_path):
 
 
 def test_a_rendered_video_shows_and_says_each_call_when_it_was_made(run, video, tmp_path, monkeypatch):
-    monkeypatch.setattr(rendering, "_piper_speech", lambda: lambda text: 0.5 * np.sin(np.arange(30_870) / 5))
+    monkeypatch.setattr(call_sounds, "_piper_speech", lambda: lambda text: 0.5 * np.sin(np.arange(30_870) / 5))
     assert run("replay", video, *SEATED, "--render", "out.mp4").code == 0
     loud = np.flatnonzero(abs(read_audio(tmp_path / "out.mp4")) > 0.2) / 16_000
     assert (loud[0], loud[-1]) == pytest.approx((3.2, 4.7), abs=0.08)
@@ -163,7 +162,7 @@ def test_with_no_voice_a_rendered_video_has_captions_and_one_line_says_why(run, 
         raise SetupError("The download failed.")
 
     sees("Ann:muncher-2 Bo:egg")
-    monkeypatch.setattr(rendering, "_piper_speech", lambda: fail)
+    monkeypatch.setattr(call_sounds, "_piper_speech", lambda: fail)
     done = run("replay", video, *SEATED, "--render", "out.mp4")
     assert (done.code, done.err.count("The download failed.")) == (0, 1)
     assert len(list(VideoFile(tmp_path / "out.mp4"))) == 40
@@ -189,15 +188,6 @@ def test_speak_keeps_to_true_speed(run, log, monkeypatch, source, when, mute):
     assert run("replay", source, *SEATED, "--speak", *["--mute"] * mute).code == 0
     assert spoken == ([] if mute else [(when, "Cy! Double Decker!")])
     assert clock.now >= 3
-
-
-def test_a_report_has_each_call_with_its_picture(run, video, tmp_path):
-    for _ in range(2):
-        assert run("replay", video, *SEATED, "--report", "pages/game").code == 0
-    page = (tmp_path / "pages/game/index.html").read_text(encoding="utf-8")
-    assert "Double Decker! Cy takes 2 cards." in page
-    assert '<img src="slap-0003.000.jpg"' in page
-    assert cv2.imread("pages/game/slap-0003.000.jpg").shape == (808, 992, 3)
 
 
 def test_a_name_stays_text(run, tmp_path):

@@ -20,6 +20,7 @@ from tests.game.fakes import frames, write_video
 from tests.rules.script import TWO
 
 DOCS = Path(__file__).parents[2] / "docs"
+PUBLIC_CLASSES = (referee.Call, referee.GameResult, referee.PlayerResult, referee.SlapResult, referee.HandResult)
 PICTURE = np.zeros((90, 160, 3), np.uint8)
 
 
@@ -41,7 +42,7 @@ def test_the_library_examples_run(sees, tmp_path, monkeypatch, capsys):
     for example in examples("library.md", "python"):
         exec(example, {})
     call = "Double Decker! Bo takes 2 cards."
-    assert capsys.readouterr().out.splitlines() == [f"3.0 s: {call}", "Bo", call]
+    assert capsys.readouterr().out.splitlines() == [f"3.0 s: {call}", "Bo", "1 Bo 28", "2 Ann 26", "3.0 Bo None", call]
 
 
 def test_the_log_examples_are_judged_as_the_page_says(tmp_path):
@@ -60,7 +61,7 @@ def test_the_log_examples_are_judged_as_the_page_says(tmp_path):
     [
         ("log.md", [*SEEN, *CORRECTIONS, *_TEXTS]),
         ("rules.md", [rule.name for rule in fields(HouseRules)]),
-        ("library.md", [*referee.__all__, *(field.name for field in fields(referee.Call))]),
+        ("library.md", [*referee.__all__, *(field.name for kind in PUBLIC_CLASSES for field in fields(kind))]),
     ],
 )
 def test_the_manual_names_everything(name, words):
@@ -77,8 +78,34 @@ def test_the_manual_names_every_command_and_option():
     assert [word for word in words("referee", typer.main.get_command(app)) if word not in page("commands.md")] == []
 
 
-def test_every_public_name_exists_and_no_other_is_invented():
-    assert all(callable(getattr(referee, name)) for name in referee.__all__)
+def test_a_result_is_the_same_from_several_videos_as_from_their_log(sees, tmp_path):
+    sees("Ann:egg Bo:jam Ann:jam +0.4 Bo,Ann! Bo<")
+    videos = [write_video(tmp_path / f"{part}.mp4", 3) for part in "ab"]
+    result = referee.result(videos, players=TWO, rules={"cards": 4}, events=tmp_path / "a.jsonl")
+    assert result == referee.result(tmp_path / "a.jsonl")
+    assert (type(result), result.winners, result.earlier) == (referee.GameResult, ("Bo",), ())
+    assert result.players == (
+        referee.PlayerResult("Bo", 1, 4, False, 1, 1, 1, 0, 400, 400),
+        referee.PlayerResult("Ann", 2, 0, False, 2, 1, 0, 0, 450, 450),
+    )
+    hands = referee.HandResult("Bo", 0, 400), referee.HandResult("Ann", 50, 450)
+    assert result.slaps == (referee.SlapResult(3.4, hands, 50, "Bo", False, "double_decker"),)
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        *({"players": {"Ann": 6, "Bo": 12}}, {"players": ["Ann@6"]}, {"rules": ["coach=true"]}, {"rules": {1: 2}}),
+        *({"deck": 3}, {"events": True}, {"speed": "4"}, {"speed": 0}, {"source": None}, {"source": []}),
+    ],
+    ids=str,
+)
+def test_a_value_of_the_wrong_kind_is_bad_input_and_is_named(keywords):
+    with pytest.raises(referee.InputError, match=f"^{next(iter(keywords))} "):
+        next(referee.replay(**{"source": "game.mp4"} | keywords))
+
+
+def test_a_private_name_cannot_be_had_from_the_package():
     assert not hasattr(referee, "judge_log")
 
 

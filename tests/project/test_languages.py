@@ -46,8 +46,8 @@ def test_every_message_has_a_translation_with_the_same_values(marked, code):
 # What only a terminal or a program is ever told.
 NEVER_ON_A_PAGE = (
     *("cli/", "evaluate/", "training/", "base/system.py", "game/library.py", "game/replay.py", "game/settings.py"),
-    *("cards/deck/contact_sheet.py", "cards/deck/printing.py", "phone/parcel.py", "review/export.py", "show/report.py"),
-    *("sound/taught.py", "base/outputs.py"),
+    *("cards/deck/contact_sheet.py", "cards/deck/printing.py", "phone/parcel.py", "review/export.py", "show/page.py"),
+    *("show/clips.py", "sound/taught.py", "base/outputs.py"),
 )
 
 

@@ -1,4 +1,4 @@
-"""The dataset, a saved moment and the highlights, from the start of a rendered game with real models."""
+"""The dataset and a saved moment, from the start of a rendered game with real models."""
 
 import io
 import json
@@ -15,11 +15,9 @@ from referee.cards.deck.folder import load_deck
 from referee.game.filmed import FilmedGame
 from referee.game.replay import judge_log
 from referee.review.saved_moment import save_moment
-from referee.show.highlights import closest_slaps
 from referee.video.file import VideoFile
 from tests.datasets import SHORT
 from tests.game.fakes import lines_of, write_log
-from tests.rules.script import sightings
 
 TRUTH = lines_of(SHORT / "game.truth.jsonl")
 SLAP = next(line for line in TRUTH if line["type"] == "slap")
@@ -100,17 +98,6 @@ def test_a_zip_that_is_no_moment_is_refused(run, tmp_path):
     for name, message in (("a.zip", "names a file outside it"), ("b.zip", "cannot be unpacked")):
         done = run("check", name)
         assert (done.code, message in done.err) == (2, True)
-
-
-def test_highlights_show_a_slap_slowly_and_end_with_the_times(run, log, tmp_path):
-    assert run("replay", log, "--highlights", "best.mp4").code == 0
-    assert VideoFile(tmp_path / "best.mp4").duration_s == pytest.approx(0.65 * 6 + 1.5 + 4, abs=0.4)
-
-
-def test_the_closest_slap_comes_first_with_the_reactions_of_its_hands():
-    history = sightings("Ann:egg Bo:egg +0.3 Cy! Cy< Cy:jam Ann:jam +0.6 Bo,Ann,Cy! Ann!")
-    reactions = [{name: round(ms) for name, ms in each.reactions_ms.items()} for each in closest_slaps(history)]
-    assert reactions == [{"Bo": 600, "Ann": 650}, {"Cy": 300}]
 
 
 def test_a_saved_moment_holds_the_tables_answer(log, tmp_path):

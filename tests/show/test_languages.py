@@ -1,6 +1,7 @@
 """The report, the lettering and the printed deck in Ukrainian."""
 
 import re
+from datetime import date
 
 import numpy as np
 import pytest
@@ -9,18 +10,20 @@ from PIL import ImageDraw
 from referee.base.language import use_language
 from referee.base.paths import BUILTIN_DECK
 from referee.cards.deck import printing
+from referee.game.recap import recaps
+from referee.log.file import GameLog
 from referee.rules.observations import Slap
-from referee.show import lettering
-from referee.show.colours import player_colours
-from referee.show.finish_picture import finish_picture
+from referee.show import call_sounds, lettering
+from referee.show.highlights import write_highlights
 from referee.show.overlay import Overlay
-from referee.show.report import Report
+from referee.show.report import report
 from referee.video.frame import Frame
 from referee.vision.view import View
 from referee.web.family_deck import FamilyDeck
 from tests.game.fakes import photo_finish
 from tests.rules.script import play, table
 
+SETUP = table(stacks={"Ann": 1})
 NAMES = {"Ann", "Bo", "Cy"}
 
 
@@ -31,7 +34,7 @@ def english(text):
 @pytest.fixture
 def game():
     use_language("uk")
-    return play("Ann:thief Bo,Cy! Bo:muncher-1 Cy:egg Bo:jam Cy!", table(stacks={"Ann": 1}))
+    return play("Ann:thief Bo,Cy! Bo:muncher-1 Cy:egg Bo:jam Cy!", SETUP)
 
 
 @pytest.fixture
@@ -43,19 +46,21 @@ def drawn(monkeypatch):
     return texts
 
 
-def test_the_report(game, tmp_path):
-    Report(tmp_path, "гра").write(game.state, game.calls, game.history())
-    page = (tmp_path / "index.html").read_text(encoding="utf-8")
-    assert '<html lang="uk">' in page and "ненажера 1" in page
+def test_the_report(game):
+    log = GameLog(SETUP, game.observations)
+    page = report(log, recaps(log), date(2024, 3, 9), lambda t: photo_finish(Slap(t, "Bo")).stills).decode()
+    assert '<html lang="uk">' in page and "9 березня 2024" in page
     assert english(re.sub("(?s)<style>.*</style>|<.*?>|&.*?;", " ", page)) == set()
 
 
-def test_the_lettering(game, drawn):
-    overlay, finish = Overlay(), photo_finish(Slap(4, "Bo", ("Bo", "Cy"), 50))
+def test_the_lettering(game, drawn, tmp_path, monkeypatch):
+    overlay, games = Overlay(), recaps(GameLog(SETUP, game.observations))
     overlay.tell(game.calls)
     overlay.draw(Frame(6, np.zeros((360, 640, 3), np.uint8)), View(), game.state)
-    finish_picture(finish, player_colours(game.state))
-    assert {"Ann: поза грою", "Промах! Cy віддає карту.", "Перша рука: Bo, на 50 мс раніше"} <= set(drawn)
+    monkeypatch.setattr(call_sounds, "_piper_speech", lambda: None)
+    stills = photo_finish(Slap(2, "Bo"), 2).stills
+    write_highlights(tmp_path / "a.mp4", games, date(2024, 3, 9), lambda _: stills, pytest.fail)
+    assert {"Ann: поза грою", "Промах! Cy віддає карту.", "Cy +50 мс"} <= set(drawn)
     assert english(" ".join(drawn)) == set()
 
 

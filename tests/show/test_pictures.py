@@ -5,9 +5,8 @@ import pytest
 
 from referee.rules.observations import Slap
 from referee.show.colours import player_colours
-from referee.show.finish_picture import finish_picture, verdict_text
 from referee.show.lettering import bgr, put_label
-from referee.show.overlay import Overlay
+from referee.show.overlay import Overlay, still_picture
 from referee.video.frame import Frame
 from referee.vision.view import View
 from tests.game.fakes import photo_finish
@@ -46,18 +45,7 @@ def test_a_name_is_drawn_at_its_seat():
     ]
 
 
-@pytest.mark.parametrize(("stills", "rows"), [(0, 0), (1, 1), (6, 2), (40, 2)])
-def test_a_photo_finish_outlines_a_hand_in_its_players_colour(stills, rows):
+def test_a_close_up_outlines_a_hand_in_its_players_colour():
     colours = {"Ann": "#e69f00", "Bo": "#56b4e9"}
-    picture = finish_picture(photo_finish(Slap(2, "Bo", ("Bo", "Ann"), 45), stills), colours)
-    frames = picture[104:-48]
-    assert len(frames) == rows * 328
-    assert (has_colour(frames, colours["Bo"]), has_colour(frames, colours["Ann"])) == (rows > 0, False)
-
-
-@pytest.mark.parametrize(
-    ("player", "margin_ms", "text"),
-    [("Bo", 44.6, "Bo was first, by 45 ms"), ("Bo", None, "Bo was first"), (None, 3, "Too close to call")],
-)
-def test_verdict(player, margin_ms, text):
-    assert verdict_text(player, margin_ms) == text
+    picture = still_picture(photo_finish(Slap(2, "Bo", ("Bo", "Ann"), 45)).stills[0], colours, 400)
+    assert (has_colour(picture[75:85], colours["Bo"]), has_colour(picture, colours["Ann"])) == (True, False)

@@ -91,7 +91,7 @@ def test_a_killed_game_goes_on_with_resume(run, opening, tmp_path):
 
 def test_with_no_screen_the_demo_prints_its_calls_writes_a_video_and_ends(run, opening, monkeypatch, tmp_path):
     monkeypatch.setattr(demo_module, "_VIDEO", opening)
-    monkeypatch.setattr("referee.show.rendering._piper_speech", lambda: None)
+    monkeypatch.setattr("referee.show.call_sounds._piper_speech", lambda: None)
     monkeypatch.chdir(tmp_path)
     assert "Double Decker! Bo takes 2 cards." in run("demo", "--mute", "--port", 0).stdout
     assert len(list(VideoFile(tmp_path / "referee-demo.mp4"))) >= 150

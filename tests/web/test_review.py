@@ -215,12 +215,3 @@ def test_from_choosing_the_file_to_a_corrected_log_in_the_browser(stage, video, 
         page.get_by_text("Save the zip").click()
     assert Path(download.value.path()).read_bytes()[:2] == b"PK"
     assert said(judge_log(Path(review(stage)["log"]))[0].calls) == "double_decker:Bo"
-
-
-def test_a_live_game_ends_with_its_highlights(stage, page):
-    stage.open().do("set_rule", rule="cards", value="4")
-    stage.start().short_game()
-    page.goto(stage.serve())
-    Finger(page).tap("Highlights")
-    expect(page.locator("video.made")).to_be_visible()
-    page.wait_for_function("() => document.querySelector('video').duration > 6")

@@ -13,7 +13,7 @@ from referee.rules.seats import MIN_PLAYERS, Seat
 from referee.rules.setup import Setup
 from referee.rules.state import GameState
 from referee.show.colours import player_colours
-from referee.show.highlights import closest_slaps, write_highlights
+from referee.show.live_stills import LiveStills
 from referee.video.frame import Frame
 from referee.vision.view import PhotoFinish
 from referee.web import storage
@@ -31,11 +31,11 @@ class Match:
         self.id = secrets.token_hex(4)
         self.finishes: dict[str, tuple[PhotoFinish, dict[str, str]]] = {}  # the one on show, with the players' colours
         self.corrections = Corrections(live.referee, deck, self._tell)
+        self.stills = LiveStills(live.referee)
         self._services = services
         self._referee = live.referee
         self._video, self._phone = services.camera_input.video, services.camera_input.phone is not None
         self._uncalled: PhotoFinish | None = None
-        self._closest: dict[float, PhotoFinish] = {}  # for the highlights, by the time of the call
         self._finish_call_t = 0.0
         self._bookmarked = False
         self._put_aside = False
@@ -85,7 +85,10 @@ class Match:
         was_ended, calls = self.live.ended, self.live.step(frame)
         if self.plan.tap and (frame or self.live.ended) and not was_ended:
             self.plan.tap(self._referee, Step(frame, None, calls))
+        if frame:
+            self.stills.see(frame)
         for finish in self._referee.pop_finishes():
+            self.stills.add(finish)
             if len(set(finish.order)) > 1 and finish.stills:
                 self._uncalled = finish
         return self._keep_up()
@@ -116,13 +119,6 @@ class Match:
         if self.live.overloaded:
             camera["advice"].append(asdict(too_busy()))
         return {"screen": "game", "camera": camera, "game": shown}
-
-    def write_highlights(self, path: Path) -> None:
-        """From the photo finishes, so it needs no recording. Any thread may call it."""
-        finishes, highlights = self._closest, closest_slaps(self._referee.history())[::-1]
-        write_highlights(
-            path, ((each, finishes[each.slap.t].stills) for each in highlights if each.slap.t in finishes), self.game
-        )
 
     def end(self) -> None:
         """The table has left this game. If that is midway, it stays in the list of those that can be resumed."""
@@ -170,8 +166,6 @@ class Match:
         changed = self.corrections.keep_up()
         if self._uncalled and (call_t := view.called_t(self._uncalled, self.corrections.calls)) is not None:
             self.finishes = {secrets.token_hex(4): (self._uncalled, player_colours(self.game))}
-            closest = {each.slap.t for each in closest_slaps(self._referee.history())}
-            self._closest = {t: each for t, each in (self._closest | {call_t: self._uncalled}).items() if t in closest}
             self._uncalled, self._finish_call_t, changed = None, call_t, True
         unfinished = self._put_aside or (self.begun and not self.over and not self.plan.demo)
         if self.log_path and unfinished != self._bookmarked:

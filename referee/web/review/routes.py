@@ -19,10 +19,8 @@ from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name
 from referee.game.filmed import FilmedGame
 from referee.log.lines import MAX_T_S
-from referee.review.clips import film_highlights
 from referee.review.saved_moment import CLIP_NAME, save_moment
 from referee.video.file import VideoFile
-from referee.web.match.screen import Match
 from referee.web.pictures import still_jpeg
 from referee.web.review import stored
 from referee.web.review.copies import Copies
@@ -30,7 +28,7 @@ from referee.web.review.films import Screens
 from referee.web.review.screen import Review
 
 _Seconds = Annotated[float, Query(ge=0, le=MAX_T_S)]
-_ZIP, _HIGHLIGHTS = "moment.zip", "highlights.mp4"
+_ZIP = "moment.zip"
 
 
 def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
@@ -73,20 +71,9 @@ def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
             made(CLIP_NAME).write_bytes(saved.clip)
         return {"seconds": saved.seconds, "names": saved.names, "files": saved.files, "bytes": len(saved.zip)}
 
-    @app.post("/highlights")
-    def highlights() -> dict[str, Any]:
-        with making:
-            if isinstance(screen := session.screen, Match):
-                screen.write_highlights(made(_HIGHLIGHTS))
-            else:
-                filmed = FilmedGame(review().film.log)
-                game = filmed.game
-                film_highlights(made(_HIGHLIGHTS), filmed.footage, filmed.deck, game.history(), game.state)
-        return {}
-
     @app.get("/made/{name}")
     def download(name: str) -> Response:
-        if name not in (_ZIP, CLIP_NAME, _HIGHLIGHTS) or not made(name).is_file():
+        if name not in (_ZIP, CLIP_NAME) or not made(name).is_file():
             raise HTTPException(404)
         return FileResponse(made(name))
 

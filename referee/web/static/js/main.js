@@ -7,8 +7,9 @@ import { h, patch } from "./dom.js";
 import { gameSheet } from "./game-sheets.js";
 import { gameKey, gameScreen, showsResults } from "./game.js";
 import { art, button, keyName, toastLine } from "./parts.js";
+import { reportSheet } from "./report.js";
 import { resumeSheet } from "./resume.js";
-import { highlightsSheet, reviewSheet } from "./review-sheets.js";
+import { reviewSheet } from "./review-sheets.js";
 import { followReview, reviewKey, reviewScreen } from "./review.js";
 import { setupScreen, setupSheet } from "./setup.js";
 import { actEachTime, connect, ui } from "./store.js";
@@ -37,7 +38,7 @@ function draw(state) {
   const waiting = stopped ? !lingers && STOPPED : ui.busy ?? (!screen && tr("Getting ready…"));
   const notes = lingers ? [STOPPED] : [...(state?.notes ?? []), state?.game?.deck_warning].filter((note) => note && !(note === state.voice_problem && browserSpeaks(state)));
   const listening = !stopped && state?.microphone_open;
-  const open = !waiting && (resumeSheet(state) || devicesSheet(state) || (ui.sheet?.name === "highlights" ? highlightsSheet() : sheet(state)));
+  const open = !waiting && (resumeSheet(state) || devicesSheet(state) || reportSheet() || sheet(state));
   patch(document.getElementById("app"),
     screen?.(state),
     (notes.length > 0 || listening) && h(".notes", listening && microphoneNote(state), notes.map((note) => h("p", { key: note }, note))),

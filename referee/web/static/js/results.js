@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { art, button } from "./parts.js";
-import { makeHighlights } from "./review-sheets.js";
+import { makeHighlights, makeReport } from "./report.js";
 import { act, actSlowly } from "./store.js";
 import { undoButton } from "./undo.js";
 import { tr } from "./words.js";
@@ -41,6 +41,7 @@ export function results({ game, demo }, backToTable) {
         button(demo ? tr("Watch again") : tr("Rematch"), () => actSlowly(tr("Getting ready…"), "rematch"), "go big"),
         button(demo ? tr("Set up our own game") : tr("Back to set-up"), () => act("set_up")),
         button(tr("Fix a call"), backToTable),
+        button(tr("Report"), makeReport),
         button(tr("Highlights"), makeHighlights),
         game.filmed && button(tr("Review the video"), () => actSlowly(tr("Opening the video…"), "review_this_game")),
         game.undo && undoButton(game.undo, game.effect))));

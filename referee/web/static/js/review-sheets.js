@@ -11,10 +11,6 @@ export async function saveMoment(t) {
   if (moment) openSheet("moment", { moment, made: Date.now() });
 }
 
-export async function makeHighlights() {
-  if (await ask(tr("Making the highlights…"), "highlights")) openSheet("highlights", { made: Date.now() });
-}
-
 export function reviewSheet({ review }) {
   const done = async (request) => (await request) && closeSheet();
   const { t, player = null } = ui.sheet ?? {};
@@ -41,10 +37,6 @@ export function reviewSheet({ review }) {
 }
 
 const clip = (name) => h("video.made", { src: `made/${name}?${ui.sheet.made}`, controls: true, autoplay: true, loop: true, playsinline: true });
-
-export function highlightsSheet() {
-  return sheet({ title: tr("Highlights"), wide: true }, clip("highlights.mp4"), h("a.toy.go", { href: "made/highlights.mp4", download: "highlights.mp4" }, tr("Save the video")));
-}
 
 function momentSheet({ seconds, names, files, bytes }) {
   const cards = Object.keys(files).filter((name) => name.startsWith("deck/")).length;

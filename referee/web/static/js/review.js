@@ -5,7 +5,8 @@ import { canChange } from "./game-sheets.js";
 import { button, facePicture, keyCap, keyName } from "./parts.js";
 import { clockText, pause, play, playback, screen, seek, step } from "./playback.js";
 import { questionChoices, questionPanel, showQuestion } from "./review-questions.js";
-import { makeHighlights, saveMoment } from "./review-sheets.js";
+import { makeHighlights, makeReport } from "./report.js";
+import { saveMoment } from "./review-sheets.js";
 import { seatTags } from "./seats.js";
 import { change, correct, openSheet, ui } from "./store.js";
 import { undoButton } from "./undo.js";
@@ -105,6 +106,7 @@ function tools(review) {
     { key: "C", words: tr("Missed card"), run: () => add("add_card"), disabled: unjudged },
     { key: "H", words: tr("Missed slap"), run: () => add("add_slap"), disabled: unjudged },
     { key: "T", words: tr("Missed take"), run: () => add("add_take"), disabled: unjudged },
+    { words: tr("Report"), run: makeReport },
     { words: tr("Highlights"), run: makeHighlights },
     { words: tr("Learnt cards"), run: () => openSheet("photos") },
     { words: tr("Close"), run: () => openSheet("close") },
