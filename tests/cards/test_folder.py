@@ -209,10 +209,11 @@ def test_the_cache_is_outside_the_deck_and_survives_damage(photo_deck, monkeypat
     folder = photo_deck({"egg.png": "egg"})
     first = load_deck(folder).photos[0].cutout.image
     assert [path.name for path in folder.iterdir()] == ["egg.png"]
-    (stored,) = cache_dir().rglob("*.npz")
-    stored.write_bytes(stored.read_bytes()[:500])
+    for stored in cache_dir().rglob("*.npz"):
+        stored.write_bytes(stored.read_bytes()[:500])
     assert np.array_equal(load_deck(folder).photos[0].cutout.image, first)
     monkeypatch.setattr(cuts, "candidates", lambda *_: pytest.fail("a cached photo was searched again"))
+    monkeypatch.setattr(cuts, "out_of_sleeves", lambda *_: pytest.fail("a cached deck's cuts were chosen again"))
     assert np.array_equal(load_deck(folder).photos[0].cutout.image, first)
 
 

@@ -7,7 +7,7 @@ import cv2
 import pytest
 
 from referee.base.paths import BUILTIN_DECK, cache_dir
-from referee.cards.deck import cuts
+from referee.cards.deck import cache
 from referee.cards.deck.files import deck_files
 from referee.cards.deck.folder import load_deck
 from referee.rules.labels import unmarked_faces
@@ -94,11 +94,11 @@ def test_the_cache_drops_the_cuts_that_were_used_longest_ago(tmp_path, monkeypat
         return set((cache_dir() / "cutouts").iterdir())
 
     monkeypatch.setenv("REFEREE_CACHE", str(tmp_path / "cache"))
-    (egg,) = load("egg")
-    (jam,) = load("jam") - {egg}
-    for age, path in enumerate((egg, jam)):
+    egg = load("egg")
+    jam = load("jam") - egg
+    for age, path in enumerate((*egg, *jam)):
         os.utime(path, (age, age))
-    monkeypatch.setattr(cuts, "MAX_CACHE_BYTES", egg.stat().st_size * 2.5)
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", sum(path.stat().st_size for path in egg) * 2.1)
     load("egg")
     kept = load("tuna")
-    assert (len(kept), egg in kept, jam in kept) == (2, True, False)
+    assert (len(kept), egg < kept, jam & kept) == (2 * len(egg), True, set())

@@ -1,32 +1,23 @@
 """The likely ways to cut the card out of a deck photo, cached, and the choice among them: a deck has one outline."""
 
-import contextlib
-import hashlib
-import io
 import math
-import os
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from referee.base.arrays import Image, Points
-from referee.base.files import write_whole
-from referee.base.paths import cache_dir
+from referee.cards.deck.cache import Arrays, cached, key_of
 from referee.cards.find.by_shape import card_of_shape
-from referee.cards.find.finder import FINDER_MODEL, CardFinder
+from referee.cards.find.finder import CardFinder
 from referee.cards.find.lone_card import CERTAIN, candidates
 from referee.cards.find.outline import centre_and_width, moved, shape_gaps
-from referee.cards.find.photo import decode_photo, photo_bytes, read_photo
+from referee.cards.find.photo import Photo, decode_photo, photo_bytes, read_photo
 from referee.cards.find.sleeves import out_of_sleeves
 from referee.cards.read.cutout import TO_PIXELS, WIDTH_PX, Cutout
 
-MAX_CACHE_BYTES = 500 * 2**20  # holds the largest deck, at up to 1.5 MB a photo
-_CACHE_VERSION = b"17"  # goes up whenever a photo would be cut out differently
 _MOST_CUTS = 4  # besides the whole photo
 _THUMBNAIL_PX = 96
 _OTHER_SHAPE_WIDTHS = 0.05  # the mean gap between outlines that a tilt of 30 degrees does not explain
@@ -53,9 +44,10 @@ class Cut:
 
 @dataclass(frozen=True, eq=False)
 class CutPhoto:
-    """`size` is (height, width); `thumbnail` shows the whole photo."""
+    """`size` is (height, width); `thumbnail` shows the whole photo. `key` stands for its content."""
 
     path: Path
+    key: str
     cuts: tuple[Cut, ...]
     size: tuple[int, ...]
     thumbnail: Image
@@ -63,26 +55,28 @@ class CutPhoto:
 
 def cut_photo(path: Path) -> CutPhoto:
     content = photo_bytes(path)
-    stored = cache_dir() / "cutouts" / f"{hashlib.sha256(_finder_digest() + content).hexdigest()}.npz"
-    with contextlib.suppress(OSError):
-        os.utime(stored)  # marks it as used
-    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        return _load(stored, path)
-    photo = decode_photo(content, path)
-    cuts = tuple(
-        Cut(Cutout.of(photo.image, one.outline), *centre_and_width(one.outline), one.belief, one.whole)
-        for rank, one in enumerate(candidates(photo, _finder()))
-        if rank < _MOST_CUTS or one.whole
-    )
-    thumbnail = cv2.resize(photo.image, (_THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_AREA)
-    result = CutPhoto(path, cuts, photo.image.shape[:2], thumbnail)
-    with contextlib.suppress(OSError):  # with no cache, loading is only slower
-        _store(result, stored)
-    return result
+    arrays = cached(key := key_of(content), lambda: _cut(decode_photo(content, path)))
+    return CutPhoto(path, key, tuple(_unpacked(arrays).values()), tuple(arrays["size"].tolist()), arrays["thumbnail"])
 
 
 def choose(photos: Sequence[CutPhoto]) -> list[Cut | None]:
     """For each photo the cut that shows its card, or None if it shows none."""
+    key = key_of(" ".join(photo.key for photo in photos).encode())
+    chosen = _unpacked(cached(key, lambda: _packed(_chosen(photos))))
+    return [chosen.get(number) for number in range(len(photos))]
+
+
+def _cut(photo: Photo) -> Arrays:
+    cuts = [
+        Cut(Cutout.of(photo.image, one.outline), *centre_and_width(one.outline), one.belief, one.whole)
+        for rank, one in enumerate(candidates(photo, CardFinder()))
+        if rank < _MOST_CUTS or one.whole
+    ]
+    thumbnail = cv2.resize(photo.image, (_THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_AREA)
+    return _packed(cuts) | {"size": np.array(photo.image.shape[:2]), "thumbnail": thumbnail}
+
+
+def _chosen(photos: Sequence[CutPhoto]) -> list[Cut | None]:
     cuts = [cut for photo in photos for cut in photo.cuts]
     if not cuts:
         return [None] * len(photos)
@@ -166,40 +160,19 @@ def _out_of_sleeves(chosen: list[Cut | None]) -> list[Cut | None]:
     return [cut and cards.get(cut, cut) for cut in chosen]
 
 
-def _load(stored: Path, path: Path) -> CutPhoto:
-    with stored.open("rb") as file, np.load(file) as saved:
-        cuts = tuple(
-            Cut(Cutout(saved[f"image{number}"], saved[f"outline{number}"]), (x, y), width_px, belief, bool(whole))
-            for number, (x, y, width_px, belief, whole) in enumerate(saved["facts"].tolist())
-        )
-        return CutPhoto(path, cuts, tuple(saved["size"].tolist()), saved["thumbnail"])
+def _packed(cuts: Sequence[Cut | None]) -> Arrays:
+    numbered = [(number, cut) for number, cut in enumerate(cuts) if cut]
+    return {
+        "facts": np.array([(number, *cut.centre, cut.width_px, cut.belief, cut.whole) for number, cut in numbered]),
+        "images": np.array([cut.cutout.image for _, cut in numbered]),
+        "outlines": np.concatenate([np.zeros((0, 2), np.float32), *(cut.cutout.outline for _, cut in numbered)]),
+        "ends": np.cumsum([len(cut.cutout.outline) for _, cut in numbered], dtype=int),
+    }
 
 
-def _store(photo: CutPhoto, path: Path) -> None:
-    facts = [(*cut.centre, cut.width_px, cut.belief, cut.whole) for cut in photo.cuts]
-    arrays = {"facts": np.array(facts), "size": np.array(photo.size), "thumbnail": photo.thumbnail}
-    for number, cut in enumerate(photo.cuts):
-        arrays |= {f"image{number}": cut.cutout.image, f"outline{number}": cut.cutout.outline}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    np.savez(content := io.BytesIO(), **arrays)  # type: ignore[arg-type]
-    write_whole(path, content.getvalue())
-    _trim(path.parent)
-
-
-def _trim(folder: Path) -> None:
-    """Drops the cuts that have gone unused for longest."""
-    room = MAX_CACHE_BYTES
-    for facts, path in sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda one: -one[0].st_mtime):
-        if (room := room - facts.st_size) < 0:
-            path.unlink(missing_ok=True)
-
-
-@cache
-def _finder() -> CardFinder:
-    return CardFinder()
-
-
-@cache
-def _finder_digest() -> bytes:
-    _finder()  # says what to do if the model is missing
-    return hashlib.sha256(_CACHE_VERSION + FINDER_MODEL.read_bytes()).digest()
+def _unpacked(arrays: Arrays) -> dict[int, Cut]:
+    cuts = zip(arrays["facts"].tolist(), arrays["images"], np.split(arrays["outlines"], arrays["ends"]), strict=False)
+    return {
+        int(number): Cut(Cutout(image, outline), (x, y), width_px, belief, bool(whole))
+        for (number, x, y, width_px, belief, whole), image, outline in cuts
+    }

@@ -117,8 +117,9 @@ class CardFinder:
         return [card for card in cards if 0 <= card.centre[0] < width and 0 <= card.centre[1] < height]
 
     def _detect(self, picture: Image, to_image: Floats) -> list[Found]:
-        brightest = max(float(np.percentile(picture[::4, ::4], 99.5)), 60)  # a dim room is lifted to the usual level
-        batch = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C") * np.float32(0.9 / brightest)
+        levels = np.bincount(picture[::4, ::4].ravel()).cumsum()
+        brightest = max(int(levels.searchsorted(0.995 * levels[-1])), 60)  # a dim room is lifted to the usual level
+        batch = np.multiply(cv2.split(picture), np.float32(0.9 / brightest), dtype=np.float32)[None]
         detections, prototypes = (output[0] for output in self._network.run(batch))
         likely = detections[:, detections[4] > _LEAST_SCORE].T
         boxes = np.hstack([likely[:, :2] - likely[:, 2:4] / 2, likely[:, 2:4]])

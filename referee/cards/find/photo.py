@@ -4,17 +4,18 @@ import io
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-import pillow_heif
-from PIL import Image as Pillow
-from PIL import ImageOps, UnidentifiedImageError
 
 from referee.base.arrays import Image, Mask
 from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.cards.find.archive import read_zipped
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 PHOTO_ENDINGS = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif", ".bmp", ".tif", ".tiff"}
@@ -24,8 +25,6 @@ MAX_PHOTO_PIXELS = 120_000_000  # phones save up to 108 megapixels
 _LEAST_SIDE_PX = 24
 _LONGEST_SIDE_PX = 1400  # a card that spans a tenth of the photo keeps all the detail that the classifier uses
 _UNDER_TRANSPARENCY = (70, 90, 40)  # a dark green, which few cards have at their edge
-
-pillow_heif.register_heif_opener()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +63,12 @@ def photo_bytes(path: Path) -> bytes:
 
 def decode_photo(content: bytes, path: Path, longest_px: int = _LONGEST_SIDE_PX) -> Photo:
     """The format is told from the content, so a wrong ending does no harm. `path` is for messages."""
+    # A deck that has been cut out before needs no decoder, and these are slow to import.
+    import pillow_heif
+    from PIL import Image as Pillow
+    from PIL import ImageOps, UnidentifiedImageError
+
+    pillow_heif.register_heif_opener()
     too_large = InputError(
         tr(
             "{path} has more than {max_photo_pixels} megapixels. Save it smaller.",
@@ -107,8 +112,8 @@ def decode_photo(content: bytes, path: Path, longest_px: int = _LONGEST_SIDE_PX)
     return Photo(image, opaque)
 
 
-def _eight_bit(picture: Pillow.Image) -> Image:
+def _eight_bit(picture: "Picture") -> Image:
     """RGB or RGBA. Pillow's own conversion would clip 16-bit grey to white."""
     if picture.mode.startswith("I"):
-        picture = Pillow.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        return np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
     return np.asarray(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
