@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,11 +17,13 @@ from referee.cards.deck.folder import Deck
 from referee.cards.deck.writer import DeckWriter, checked_label
 from referee.cards.find.outline import centre_and_width, filled, moved
 from referee.cards.read import coarse
-from referee.cards.read.classifier import CLEAR_VIEW, Verdict, judge
-from referee.cards.read.cutout import Cutout
+from referee.cards.read.classifier import CLEAR_VIEW, Verdict
+from referee.cards.read.colour import greyed, has_colour
+from referee.cards.read.cutout import TO_PIXELS, WIDTH_PX, Cutout
 from referee.cards.read.match import Face
 from referee.cards.read.patch import MIDDLE_PX, Patch
 from referee.cards.read.template import Template
+from referee.cards.read.views import Guesser, View
 from referee.rules.labels import UNKNOWN, is_untold
 
 SEARCH_REACH_WIDTHS = 0.75  # how far from the middle of a pile its top card may lie
@@ -49,6 +51,7 @@ class Reading:
     clean: bool = False  # all of the card that is not hidden matches: no other card, finger or glare lies on it
     _face: Face | None = field(default=None, repr=False)
     _pose: Floats | None = field(default=None, repr=False)
+    _mirrored: bool | None = field(default=None, repr=False)  # None unless this card shows which
 
 
 class Faces:
@@ -63,10 +66,11 @@ class Faces:
         self._sightings = Counter[Face]()
         self._least_alike: dict[Face, tuple[float, Cutout]] = {}
         self._used = {*self.labels, *taken}
+        self._ways = set() if photos else {False}  # whether the cards seen so far were mirror images of their pictures
 
     def read(self, image: Image, outline: Points, hidden: Mask | None = None) -> Reading:
         """The face within `outline`. `hidden` is True wherever an arm covers `image`."""
-        return read_among(self._faces, image, outline, hidden)
+        return read_among(self._faces, image, outline, hidden, self._mirrored)
 
     def search(
         self,
@@ -80,9 +84,8 @@ class Faces:
         faces = self._faces
         if not faces or not width_px >= _LEAST_WIDTH_PX:
             return Reading(UNKNOWN)
-        patch = Patch(image, centre, width_px, reach_widths + _PATCH_MARGIN_WIDTHS, hidden)
-        guesses = coarse.near_centre([face.template for face in faces], patch, reach_widths)
-        return _reading(judge(faces, patch, guesses), patch)
+        view = View(image, centre, width_px, reach_widths + _PATCH_MARGIN_WIDTHS, hidden)
+        return _reading(view.judge(faces, _near_centre(reach_widths, 1), self._mirrored))
 
     def same(self, image_a: Image, outline_a: Points, image_b: Image, outline_b: Points) -> bool:
         """Whether two cards show one face, at whatever angle. The first must be in clear view."""
@@ -95,18 +98,31 @@ class Faces:
         """Counts a sighting, and adapts its face to this table's light or starts a group. Returns the label."""
         if reading.novel and reading.outline is not None:
             reading = self.read(image, reading.outline, hidden)  # its group may have been started since
-            if reading.novel and reading.outline is not None and len(self._faces) < MAX_PHOTOS:
-                cutout = Cutout.of(image, reading.outline)
-                return self._cut_again(cutout) or self._start_group(cutout)
+        if reading.novel and reading.outline is not None and self._mirrored is not None:
+            # The camera may have been changed for one that mirrors, or this one face photographed with such a camera.
+            other = read_among(self._faces, image, reading.outline, hidden, not self._mirrored)
+            reading = replace(other, _mirrored=not self._mirrored) if other.clean else reading
+        if reading.outline is None:
+            return UNKNOWN
+        if not has_colour(image, *centre_and_width(reading.outline)):
+            image = greyed(image)  # a tint is no colour of the card's
+        if reading.novel and len(self._faces) < MAX_PHOTOS:
+            cutout = Cutout.of(image, reading.outline)
+            cutout = cutout.mirrored() if self._mirrored else cutout
+            return self._cut_again(cutout) or self._start_group(cutout)
         face = reading._face
         if face is None or face not in self._faces or reading._pose is None:
             return UNKNOWN
         self._sightings[face] += 1
+        if reading._mirrored is not None:
+            self._ways.add(reading._mirrored)
         if reading.visible >= CLEAR_VIEW:
             cutout = Cutout.at(image, reading._pose, face.template.cutout.outline)
             if face not in self._least_alike or reading.score < self._least_alike[face][0]:
                 self._least_alike[face] = (reading.score, cutout)
-            if reading.clean and reading.score < _WORTH_ADAPTING:
+            if reading.clean and face.template.is_grey and not (seen := Template(cutout)).is_grey:
+                face.template, face.seen_here = seen, None
+            elif reading.clean and reading.score < _WORTH_ADAPTING:
                 face.seen_here = Template(cutout)
         return face.label
 
@@ -177,6 +193,11 @@ class Faces:
         kept = {face: checked.get(face.label, face.label) for face in self._faces if face.label not in left_out}
         return {path.as_posix(): face.label for face, path in self._writer.save(kept, folder).items()}
 
+    @property
+    def _mirrored(self) -> bool | None:
+        """None until a card has shown which, and if some pictures are mirrored and others not."""
+        return next(iter(self._ways)) if len(self._ways) == 1 else None
+
     def _named(self, label: str) -> list[Face]:
         faces = [face for face in self._faces if face.label == label]
         if not faces:
@@ -185,20 +206,18 @@ class Faces:
 
     def _cut_again(self, cutout: Cutout) -> str | None:
         """The label of a picture that shows this card, and did not match only because it was cut out badly."""
-        seen = Template(cutout)
-        guesses = {
-            face: [
-                guess
-                for scale in _RECUT_SCALES
-                for guess in coarse.near_centre([seen], face.template.patch, _OUTLINE_SLIP_WIDTHS, scale)
-            ]
+        seen, guess = Template(cutout), _near_centre(_OUTLINE_SLIP_WIDTHS, *_RECUT_SCALES)
+        patches = {
+            face: (face.template.grey if seen.is_grey else face.template).patch
             for face in self._faces
             if is_untold(face.label) or not self._sightings[face]
         }
-        for face in sorted(guesses, key=lambda face: -max(guess.score for guess in guesses[face]))[:_RECUT_TRIES]:
+        likeness = {face: max(each.score for each in guess([seen], patch, False)) for face, patch in patches.items()}
+        for face in sorted(likeness, key=lambda face: -likeness[face])[:_RECUT_TRIES]:
             photo, anew = face.template, Face(face.label, seen)
             rivals = [other for other in self._faces if other is not face]
-            found = _reading(judge([anew, *rivals], photo.patch, guesses[face]), photo.patch)
+            view = View(photo.cutout.image, (TO_PIXELS[0, 2], TO_PIXELS[1, 2]), WIDTH_PX, 1)
+            found = _reading(view.judge([anew, *rivals], lambda templates, *rest: guess(templates[:1], *rest), False))
             if found._face is anew and found._pose is not None:
                 face.template = Template(Cutout.at(photo.cutout.image, found._pose, cutout.outline))
                 face.seen_here = seen
@@ -213,24 +232,26 @@ class Faces:
         return face.label
 
 
-def read_among(faces: Sequence[Face], image: Image, outline: Points, hidden: Mask | None) -> Reading:
-    """As `Faces.read`, for any faces."""
+def read_among(
+    faces: Sequence[Face], image: Image, outline: Points, hidden: Mask | None, mirrored: bool | None = False
+) -> Reading:
+    """As `Faces.read`, for any faces. `mirrored` is how the card is expected, or None if either way is as likely."""
     centre, width_px = centre_and_width(outline)
     if width_px < _LEAST_WIDTH_PX:
         return Reading(UNKNOWN, outline=outline)
-    patch = Patch(image, centre, width_px, _PATCH_MARGIN_WIDTHS + 0.125, hidden)
+    view = View(image, centre, width_px, _PATCH_MARGIN_WIDTHS + 0.125, hidden)
+    patch = view.patch
     shape = moved(outline, np.linalg.inv(patch.to_image))
-    templates = [face.template for face in faces]
-    verdict = judge(faces, patch, coarse.within_outline(templates, patch, shape)) if faces else Verdict()
-    if faces and not verdict.resembles:
+
+    def within_outline(templates: Sequence[Template], patch: Patch, mirrored: bool) -> list[coarse.Guess]:
+        return coarse.within_outline(templates, patch, shape, mirrored)
+
+    verdict = view.judge(faces, within_outline, mirrored)
+    if not verdict.resembles:
         # The outline may have taken in part of the card beneath, or left out part of this one.
-        guesses = [
-            guess
-            for scale in (0.85, 1, 1.15)
-            for guess in coarse.near_centre(templates, patch, _OUTLINE_SLIP_WIDTHS, scale)
-        ]
-        verdict = max(verdict, judge(faces, patch, guesses), key=lambda attempt: attempt.score)
-    reading = _reading(verdict, patch)
+        slipped = view.judge(faces, _near_centre(_OUTLINE_SLIP_WIDTHS, 0.85, 1, 1.15), mirrored)
+        verdict = max(verdict, slipped, key=lambda attempt: attempt.score)
+    reading = _reading(verdict)
     if reading.label != UNKNOWN:
         return reading
     seen = patch.level(MIDDLE_PX)[..., 3]
@@ -240,20 +261,28 @@ def read_among(faces: Sequence[Face], image: Image, outline: Points, hidden: Mas
     return Reading(UNKNOWN, reading.score, novel, outline, reading.angle, visible, reading.candidates)
 
 
-def _reading(verdict: Verdict, patch: Patch) -> Reading:
+def _near_centre(reach_widths: float, *scales: float) -> Guesser:
+    return lambda templates, patch, mirrored: [
+        guess for scale in scales for guess in coarse.near_centre(templates, patch, reach_widths, scale, mirrored)
+    ]
+
+
+def _reading(verdict: Verdict) -> Reading:
     if not verdict.matches:
         return Reading(UNKNOWN)
     face, fit = verdict.matches[0].face, verdict.matches[0].fit
-    pose = patch.to_image @ fit.pose
+    pose = verdict.matches[0].patch.to_image @ fit.pose
+    turn = fit.pose * (-1, 1, 1) if fit.is_mirrored else fit.pose
     scores = {match.face.label: match.fit.score for match in verdict.matches}
     return Reading(
         label=face.label if verdict.sure else UNKNOWN,
         score=fit.score,
         outline=moved(face.template.cutout.outline, pose) if verdict.resembles else None,
-        angle=float(np.arctan2(fit.pose[1, 0] - fit.pose[0, 1], fit.pose[0, 0] + fit.pose[1, 1])),
+        angle=float(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])),
         visible=fit.visible,
         candidates=tuple(scores.items()),
         clean=verdict.clean,
         _face=face if verdict.sure else None,
         _pose=pose,
+        _mirrored=fit.is_mirrored if verdict.shows_way else None,
     )

@@ -1,7 +1,7 @@
 """Decides which face a patch shows: aligns the likely ones, then has the best face every rival where they differ."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -42,6 +42,7 @@ class Verdict:
     matches: list[Match] = field(default_factory=list)
     resembles: bool = False
     sure: bool = False
+    shows_way: bool = False  # it was tried both mirrored and not, and fits only as the first match lies
 
     @property
     def score(self) -> float:
@@ -49,7 +50,7 @@ class Verdict:
 
     @property
     def clean(self) -> bool:
-        return self.sure and self.matches[0].blemish < _BLEMISH
+        return self.sure and not self.matches[0].differs_anywhere(_BLEMISH)
 
 
 def judge(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> Verdict:
@@ -69,6 +70,20 @@ def judge(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> Verdict:
     return Verdict([best, *others], resembles, resembles and len(tied) == 1 and best.fit.visible >= _LEAST_VISIBLE)
 
 
+def better_way(first: Verdict, second: Verdict) -> Verdict:
+    """Of the verdicts on one card, mirrored and not. A symmetric card fits both ways."""
+    best, other = sorted((first, second), key=lambda verdict: -verdict.score)
+    if not other.resembles:
+        return replace(best, shows_way=best.sure)
+    lead = best.matches[0].lead_over(other.matches[0])
+    if abs(lead) >= _LEAST_LEAD:
+        best = best if lead > 0 else other
+        return replace(best, shows_way=best.sure)
+    if best.matches[0].face.label != other.matches[0].face.label:
+        return Verdict([best.matches[0], other.matches[0]], resembles=True)
+    return best if best.resembles else other
+
+
 def likeness(first: Template, second: Template) -> Literal["same", "detail"] | None:
     """Whether two pictures show one face, or faces that differ only in a detail."""
     fits = [fit(second.fine, first.patch, pose, 3) for pose in twin_poses(first, [second])[0]]
@@ -83,7 +98,7 @@ def _resembles(match: Match, faces: Sequence[Face]) -> bool:
     return (
         match.fit.score >= _LEAST_SCORE
         and match.fit.tint < (_OTHER_TINT_HERE if is_untold(match.face.label) else _OTHER_TINT)
-        and match.stray_shape < _STRAY_SHAPE
+        and (match.fit.mismatch.max() < _STRAY_SHAPE or match.stray_shape < _STRAY_SHAPE)
         and not _is_missing_twin(match, faces)
     )
 

@@ -33,6 +33,9 @@ class Cutout:
         """The card that `pose` maps from card widths into `image`."""
         return cls(resample(image, pose @ np.linalg.inv(TO_PIXELS), (_SIDE_PX, _SIDE_PX)), outline)
 
+    def mirrored(self) -> "Cutout":
+        return Cutout(cv2.flip(self.image, 1), self.outline[::-1] * np.array([-1, 1], np.float32))
+
     def with_alpha(self) -> Image:
         """The card alone in BGRA. Whatever lay around it, a child's hand included, is erased."""
         inside = filled(moved(self.outline, TO_PIXELS), _SIDE_PX, _SIDE_PX)

@@ -56,10 +56,9 @@ class Match:
         """How clearly one picture has a shape, away from the edge, where the other has none."""
         return _inner_peak(self.fit.mismatch - self._intrusion, self.fit.seen, _SHAPE_DEPTH_WIDTHS * self.fit.grid.px)
 
-    @property
-    def blemish(self) -> float:
-        """The worst difference of any kind, anywhere."""
-        return max(float(self.fit.mismatch.max()), float(self.clash.amount.max()))
+    def differs_anywhere(self, amount: float) -> bool:
+        """By this much, in any way."""
+        return bool(self.fit.mismatch.max() >= amount or self.clash.amount.max() >= amount)
 
     def lead_over(self, other: "Match") -> float:
         """How clearly some place fits this face and not the other, less the same the other way."""

@@ -31,7 +31,7 @@ class Patch:
         white = max(float(np.sort(cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY), None)[-40]), 20)
         logs = np.log(np.arange(256, dtype=np.float32) / white + _BLACK_LIFT)
         colours = cv2.transform(cv2.LUT(picture, logs), _OPPONENT)
-        self._sharp = np.dstack([colours, _seen(image, hidden, to_image, side)])
+        self._sharp = cv2.merge([colours, _seen(image, hidden, to_image, side)])
         self._levels: dict[int, Floats] = {}
 
     def to_level(self, px: int) -> Floats:
@@ -43,7 +43,9 @@ class Patch:
         """At `px` pixels a card width: three colours, and a fourth channel that is 1 where the table can be seen."""
         if px not in self._levels:
             side = self._eighths * px // 4
-            small = cv2.resize(self._sharp, (side, side), interpolation=cv2.INTER_AREA)
+            small = (
+                self._sharp if px == FINE_PX else cv2.resize(self._sharp, (side, side), interpolation=cv2.INTER_AREA)
+            )
             self._levels[px] = cv2.GaussianBlur(small, (5, 5), _SOFTEN_PX)
         return self._levels[px]
 
@@ -55,7 +57,7 @@ def _seen(image: Image, hidden: Mask | None, to_image: Floats, side: int) -> Flo
     seen: Image = np.outer(np.abs(rows - down) <= 1, np.abs(columns - across) <= 1).view(np.uint8)
     if hidden is not None:
         # An arm's mask is never exact, and its edge is blurred.
-        seen = seen * cv2.erode((hidden[rows][:, columns] == 0).view(np.uint8), np.ones((5, 5), np.uint8))
+        seen = seen * cv2.erode((hidden.take(rows, 0).take(columns, 1) == 0).view(np.uint8), np.ones((5, 5), np.uint8))
     return seen.astype(np.float32)
 
 

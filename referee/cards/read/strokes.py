@@ -1,6 +1,8 @@
 """The closest look: where two aligned pictures of a card both show print, and it is not the same print."""
 
+import math
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -45,7 +47,10 @@ class Strokes:
         inside = filled(moved(outline, np.linalg.inv(self._to_card)), down, across)
         self._inside = _shrunk(inside, _RIM_PX)
         sharp = _strokes(resample(image, to_image @ self._to_card, self._size))
-        self._blurred = [_blur(sharp, blur) for blur in _BLURS_PX]
+        self._blurred = np.array([_blur(sharp, blur) for blur in _BLURS_PX])
+        self._energies = np.array([_dot(blurred, blurred).ravel() for blurred in self._blurred])
+        grey = cv2.cvtColor(self._blurred[1], cv2.COLOR_BGR2GRAY)
+        self._to_unbend = [_blur(grey, blur_px) for blur_px in _BEND_BLURS_PX]
 
     def clash(self, patch: Patch, pose: Floats) -> Clash:
         """With the card that `pose` places in `patch`."""
@@ -54,9 +59,9 @@ class Strokes:
         seen = cv2.warpPerspective(seen, patch.to_level(FINE_PX) @ to_patch, self._size, flags=cv2.WARP_INVERSE_MAP)
         weight = (self._inside & _shrunk(seen > 0.95, 2)).astype(np.float32)
         observed = _strokes(resample(patch.image, patch.to_image @ to_patch, self._size))
-        for blur_px in _BEND_BLURS_PX:
-            observed = _unbent(observed, self._blurred[1], weight, blur_px)
-        observed, expected = self._equally_sharp(observed, cv2.merge([weight] * 3))
+        for blur_px, grey in zip(_BEND_BLURS_PX, self._to_unbend, strict=True):
+            observed = _unbent(observed, grey, weight, blur_px)
+        observed, expected = self._equally_sharp(observed, weight)
         products = [_dot(observed, observed), _dot(expected, expected), _dot(observed, expected), weight]
         ours, theirs, shared, support = cv2.split(_blur(cv2.merge(products), _WINDOW_PX))
         both = np.sqrt(np.maximum(ours * theirs, 0))
@@ -66,8 +71,9 @@ class Strokes:
         return Clash(amount, weight, float(amount.sum() / ((both / (both + faint) * weight).sum() + 1)), to_patch)
 
     def _equally_sharp(self, observed: Floats, weight: Floats) -> tuple[Floats, Floats]:
+        energies, weight = self._energies @ weight.ravel(), cv2.merge([weight] * 3)
         ours = observed * weight
-        best = max(range(len(_BLURS_PX)), key=lambda n: _likeness(ours, self._blurred[n] * weight))
+        best = np.argmax(self._blurred.reshape(len(_BLURS_PX), -1) @ ours.ravel() / np.sqrt(energies + 1e-6))
         theirs = self._blurred[best] * weight
         if best == 0:
             ours = max((_blur(observed, blur) * weight for blur in _BLURS_PX), key=lambda ours: _likeness(ours, theirs))
@@ -114,18 +120,23 @@ def _shrunk(mask: Mask, px: int) -> Mask:
     return cv2.erode(mask.view(np.uint8), disc, borderValue=0).view(bool)
 
 
+@cache
+def _pooling(length: int, cells: int) -> Floats:
+    """Averages one axis into cells and blurs those, as a matrix."""
+    means = cv2.resize(np.eye(length, dtype=np.float32), (length, cells), interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(means, (1, 9), sigmaX=0, sigmaY=1.5)
+
+
 def _unbent(observed: Floats, expected: Floats, weight: Floats, blur_px: float) -> Floats:
-    """One step of Lucas and Kanade's flow, in windows much larger than a digit."""
-    ours, theirs = (_blur(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), blur_px) for picture in (observed, expected))
-    ours, theirs = (picture / np.sqrt(np.mean((picture * weight) ** 2) + 0.1) for picture in (ours, theirs))
+    """One step of Lucas and Kanade's flow, in windows much larger than a digit. `expected` is grey and blurred."""
+    greys = _blur(cv2.cvtColor(observed, cv2.COLOR_BGR2GRAY), blur_px), expected
+    ours, theirs = (grey / math.sqrt(cv2.norm(grey * weight, cv2.NORM_L2SQR) / grey.size + 0.1) for grey in greys)
     across, down = (cv2.Sobel(ours + theirs, -1, *axis, ksize=1, scale=0.25) * weight for axis in ((1, 0), (0, 1)))
     height, width = weight.shape
     cells = max(2, 2 * width // _BEND_CELL_PX), max(2, 2 * height // _BEND_CELL_PX)
     error = theirs - ours
-    xx, xy, yy, xe, ye = (
-        _blur(cv2.resize(term, cells, interpolation=cv2.INTER_AREA), 1.5)
-        for term in (across * across, across * down, down * down, across * error, down * error)
-    )
+    terms = np.array([across * across, across * down, down * down, across * error, down * error])
+    xx, xy, yy, xe, ye = _pooling(height, cells[1]) @ terms @ _pooling(width, cells[0]).T
     xx, yy = xx + 0.01, yy + 0.01
     flow = np.dstack([yy * xe - xy * ye, xx * ye - xy * xe]) / (xx * yy - xy * xy)[..., None]
     flow = cv2.resize(np.clip(flow, -_MOST_BEND_PX, _MOST_BEND_PX), (width, height))

@@ -7,11 +7,13 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.cards.find.outline import filled, moved, placement
+from referee.cards.read.colour import greyed, is_grey
 from referee.cards.read.cutout import TO_PIXELS, WIDTH_PX, Cutout
 from referee.cards.read.patch import FINE_PX, MIDDLE_PX, Patch
 from referee.cards.read.strokes import Strokes
 
 RIM_WIDTHS = 0.035  # this much of the edge is left out: outlines are inexact, and what lies beyond them changes
+_SOLVING_PIXELS = 800
 
 # The rows of a basis. A view of the card is close to a weighted sum of them.
 LIGHTNESS, COLOUR, BLUR = 0, 1, 2
@@ -34,8 +36,7 @@ class Grid:
         kept = depth > min(RIM_WIDTHS * px + 1, depth.max() / 2)
         self.inside = np.flatnonzero(kept)
 
-        rows, columns = np.nonzero(kept)
-        x, y = moved(np.stack([columns, rows], 1), self.to_card).T
+        x, y = moved(np.argwhere(kept)[:, ::-1], self.to_card).T
         colours = self.values(level[box])
         colours -= colours.mean(1, keepdims=True)
         across = self.values(cv2.Sobel(level, -1, 1, 0, ksize=1, scale=px / 2)[box])
@@ -46,7 +47,11 @@ class Grid:
         basis += [self.values((cv2.GaussianBlur(level, (0, 0), 1.3) - level)[box])]
         basis += [across * x, across * y, across, down * x, down * y, down, -outward * x, -outward * y]
         basis += [red, yellow, *(lightness * term for term in (1, x, y, x * x, x * y, y * y))]
-        self.basis = np.array(basis, np.float32).reshape(len(basis), -1)
+        rows = np.array(basis, np.float32)
+        self.basis = rows.reshape(len(basis), -1)
+        # The pose and the light have few unknowns, and are solved for on a sample of the pixels.
+        self.stride = max(1, len(self.inside) // _SOLVING_PIXELS) | 1
+        self.sample = rows[..., :: self.stride].copy()
         self.colourfulness = float((colours[1:] ** 2).sum() / ((colours**2).sum() + 1e-9))  # hue's share of the print
 
     def values(self, picture: Floats) -> Floats:
@@ -59,6 +64,14 @@ class Template:
 
     def __init__(self, cutout: Cutout) -> None:
         self.cutout = cutout
+
+    @cached_property
+    def is_grey(self) -> bool:
+        return is_grey(self.cutout.image, moved(self.cutout.outline * 0.9, TO_PIXELS))
+
+    @cached_property
+    def grey(self) -> "Template":
+        return Template(Cutout(greyed(self.cutout.image), self.cutout.outline))
 
     @cached_property
     def patch(self) -> Patch:

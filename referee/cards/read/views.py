@@ -1,0 +1,74 @@
+"""Reads a card as the camera gives it: mirrored or not, with colour or without."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+from referee.base.arrays import Image, Mask
+from referee.cards.read.classifier import Verdict, better_way, judge
+from referee.cards.read.coarse import Guess
+from referee.cards.read.colour import greyed, has_colour
+from referee.cards.read.match import Face
+from referee.cards.read.patch import Patch
+from referee.cards.read.template import Template
+
+# Gives poses for the templates in the patch, which mirror them if the last argument is true.
+Guesser: TypeAlias = Callable[[Sequence[Template], Patch, bool], list[Guess]]
+
+_CLOSE_WAY = 0.8  # of the better way's correlation; a card that is symmetric but for a digit stays well within this
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The square of `image` that reaches `reach` card widths from `centre`."""
+
+    image: Image
+    centre: tuple[float, float]
+    width_px: float
+    reach: float
+    hidden: Mask | None = None
+
+    @cached_property
+    def has_colour(self) -> bool:
+        return has_colour(self.image, self.centre, self.width_px)
+
+    @cached_property
+    def patch(self) -> Patch:
+        """In colour, if it has any."""
+        return Patch(self.image, self.centre, self.width_px, self.reach, self.hidden) if self.has_colour else self._grey
+
+    def judge(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
+        """Colour counts only where both the view and the face's picture have it. `mirrored` is None if not known."""
+        coloured = [face for face in faces if self.has_colour and not face.template.is_grey]
+        if len(coloured) < len(faces):
+            verdict = self._without_colour(faces, guess, mirrored)
+            if not coloured or (verdict.resembles and verdict.matches[0].face not in coloured):
+                return verdict
+        return _either_way(coloured, self.patch, guess, mirrored)
+
+    @cached_property
+    def _grey(self) -> Patch:
+        return Patch(greyed(self.image), self.centre, self.width_px, self.reach, self.hidden)
+
+    def _without_colour(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
+        greys = {Face(face.label, face.template.grey, face.seen_here and face.seen_here.grey): face for face in faces}
+        verdict = _either_way(list(greys), self._grey, guess, mirrored)
+        return replace(verdict, matches=[replace(match, face=greys[match.face]) for match in verdict.matches])
+
+
+def _either_way(faces: Sequence[Face], patch: Patch, guess: Guesser, mirrored: bool | None) -> Verdict:
+    if not faces:
+        return Verdict()
+    templates = [face.template for face in faces]
+    if mirrored is not None:
+        return judge(faces, patch, guess(templates, patch, mirrored))
+    likelier, other = sorted((guess(templates, patch, way) for way in (False, True)), key=_best_score, reverse=True)
+    verdict = judge(faces, patch, likelier)
+    if verdict.sure and _best_score(other) < _CLOSE_WAY * _best_score(likelier):
+        return replace(verdict, shows_way=True)
+    return better_way(verdict, judge(faces, patch, other))
+
+
+def _best_score(guesses: list[Guess]) -> float:
+    return max(guess.score for guess in guesses)
