@@ -19,14 +19,15 @@ def colours_of(image: Image, outline: Points, hidden: Mask | None = None) -> Flo
     pixels = image[box][inside if hidden is None else inside & ~hidden[box]][::3]
     if not len(pixels):
         return np.zeros(_BINS)
-    level = 220 / max(float(np.percentile(pixels.max(axis=1), 90)), 1)
+    level = 220 / max(float(np.sort(pixels.max(axis=1))[len(pixels) * 9 // 10]), 1)
     lab = cv2.cvtColor(cv2.convertScaleAbs(pixels[None], alpha=level), cv2.COLOR_BGR2Lab)[0]
     places = ((lab - np.array([0, 128, 128])) / (255, _HUE_RANGE, _HUE_RANGE) + (0, 0.5, 0.5)) * (np.array(_BINS) - 1)
     shares = [
         np.maximum(1 - np.abs(place.clip(0, bins - 1)[:, None] - np.arange(bins)), 0)
         for place, bins in zip(places.T, _BINS, strict=True)
     ]
-    return np.asarray(np.einsum("pa,pb,pc->abc", *shares, optimize=True) / len(pixels))
+    hues = (shares[1][:, :, None] * shares[2][:, None]).reshape(len(pixels), -1)
+    return np.asarray((shares[0].T @ hues).reshape(_BINS) / len(pixels))
 
 
 def are_alike(one: Floats, other: Floats) -> bool:

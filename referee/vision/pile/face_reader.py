@@ -27,6 +27,7 @@ PUSHING_S = 1.2  # any longer, and they are tidying
 
 _BETTER_VIEW = 1.2  # times as much of the card in view is worth another look
 _RETRY_S, _MOST_LOOKS, _GLIMPSES = 0.2, 7, 3
+_NEAR_PILE = within(np.zeros(2), PILE_WIDTHS + CARD_WIDTHS / 2)
 _NEW_PRINT = 0.5  # of the sign `replaced`
 
 
@@ -67,13 +68,16 @@ class FaceReader:
     def rest_t(self, look: Look, flip: Flip) -> float:
         """Since when the look's card has lain as it does, as far as that shows."""
         shots = [*self._shots.between(flip.t, look.shot.t), look.shot]
-        return came_to_rest(shots, grown(look.shot.inside(look.outline), -2))
+        return came_to_rest(shots, grown(look.mask, -2))
 
     def _find_print(self, flip: Flip, shot: Shot) -> None:
         """A card may slide on, miss the pile or be pushed. It lies where the new print is."""
-        fresh = self._memory.changed(shot) & shot.card & within(np.zeros(2), PILE_WIDTHS + CARD_WIDTHS / 2)
-        near = fresh & within(flip.place, CARD_WIDTHS)
-        elsewhere = fresh & ~within(flip.place, 0.6 if flip.looks else CARD_WIDTHS) & ~shot.moving
+        fresh = self._memory.changed(shot) & shot.card & _NEAR_PILE
+        if area(fresh) <= _PLACING_AREA / 2:
+            return
+        place = flip.place
+        near = fresh & within(place, CARD_WIDTHS)
+        elsewhere = fresh & ~within(place, 0.6 if flip.looks else CARD_WIDTHS) & ~shot.moving
         if area(elsewhere) > max(area(fresh) / 2, _PLACING_AREA / 2) and not _has_new_print(flip):
             flip.pushed_to = middle(fresh)
         elif area(near) > _PLACING_AREA and flip.is_held and shot.t < flip.seen_t + PUSHING_S:
@@ -81,11 +85,12 @@ class FaceReader:
 
     def _view(self, flip: Flip, shot: Shot) -> tuple[float, Mask]:
         """How much of the card lies still and in view, and which pixels are new."""
-        fresh = self._memory.fresh(shot) & within(flip.place, CARD_WIDTHS)
+        place = flip.place
+        fresh = self._memory.fresh(shot) & within(place, CARD_WIDTHS)
         flip.fresh_area = max(flip.fresh_area, area(fresh & ~shot.moving))
         if area(fresh) < FRESH_AREA and flip.noticed <= 0:
             return 0, fresh
-        shown = shot.card & within(flip.place, 0.55) & ~grown(shot.arm)
+        shown = shot.card & within(place, 0.55) & ~grown(shot.arm)
         return area(shown) - 0.8 * area(shown & grown(shot.moving)), fresh
 
     def _look(self, flip: Flip, shot: Shot, fresh: Mask) -> Shot | None:

@@ -67,6 +67,8 @@ class Flip:
     @property
     def moment(self) -> Moment | None:
         """The likeliest."""
+        if len(self.moments) == 1:
+            return self.moments[0]
         return max(self.moments, key=lambda moment: moment.odds, default=None)
 
     @property
@@ -84,13 +86,15 @@ class Flip:
     @property
     def _last(self) -> Moment:
         """The last that is not far less likely than the best."""
+        if len(self.moments) == 1:
+            return self.moments[0]
         least = max(moment.odds for moment in self.moments) - _AS_LIKELY_ODDS
         return next(moment for moment in reversed(self.moments) if moment.odds > least)
 
     @property
     def noticed(self) -> float:
         """The network's log-odds."""
-        return max(self.moment.odds, _UNNOTICED_ODDS) if self.moment else _UNNOTICED_ODDS
+        return max(moment.odds, _UNNOTICED_ODDS) if (moment := self.moment) else _UNNOTICED_ODDS
 
     @property
     def is_read(self) -> bool:

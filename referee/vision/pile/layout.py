@@ -59,7 +59,7 @@ class Layout:
 
     def signs(self, look: Look, memory: PileMemory) -> Evidence:
         """Whether the look shows one more card than `memory` does."""
-        shot, face, top, labels = look.shot, look.shot.inside(look.outline), self.top, self.labels
+        shot, face, top, labels = look.shot, look.mask, self.top, self.labels
         whole = memory.likeness(shot, grown(face, -2))
         around = memory.likeness(shot, grown(shot.inside(top.outline)) & ~grown(face, 2)) if top else None
         old = any(look.repeats(other) for other in self._looks) and (whole is None or whole > _UNLIKE)
@@ -95,7 +95,7 @@ class Layout:
         lying = PileMemory(top.look.shot)
         lying.aim(shot)
         top.under.aim(shot)
-        beside = shot.inside(top.look.outline) & ~grown(shot.inside(look.outline), 2)
+        beside = shot.inside(top.look.outline) & ~grown(look.mask, 2)
         bare = grown(beside & ~shot.card & ~grown(shot.arm, 2), -1)
         stayed = area(beside & ~bare & lying.unchanged(shot) & top.under.changed(shot))
         gone = area(bare | (beside & lying.changed(shot) & top.under.unchanged(shot)))

@@ -55,10 +55,14 @@ class Look:
         """It shows a face that the deck does not have, which is as often a bad view of one that it has."""
         return self.taught and (self.reading.novel or is_untold(self.guess))
 
-    @property
+    @cached_property
+    def mask(self) -> Mask:
+        """The card's pixels in its own shot."""
+        return self.shot.inside(self.outline)
+
+    @cached_property
     def hidden_share(self) -> float:
-        face = self.shot.inside(self.outline)
-        return area(face & self.shot.arm) / max(area(face), 0.1)
+        return area(self.mask & self.shot.arm) / max(area(self.mask), 0.1)
 
     @property
     def clear(self) -> bool:
@@ -78,10 +82,10 @@ class Look:
     def may_hide_digit(self) -> bool:
         return bool(muncher_count(self.guess)) and not self.is_let_go
 
-    @property
+    @cached_property
     def is_let_go(self) -> bool:
         """Whether no arm is even near, since the tip of a finger passes for print."""
-        return not (grown(self.shot.inside(self.outline), 3) & self.shot.arm).any()
+        return not (grown(self.mask, 3) & self.shot.arm).any()
 
     @property
     def elongation(self) -> float:
@@ -92,14 +96,18 @@ class Look:
     def colours(self) -> Floats:
         return colours_of(self.picture, self.own_outline, self.hidden)
 
+    @cached_property
+    def _centre(self) -> Points:
+        return np.array(centre_and_width(self.outline)[0])
+
     def still_holds(self, shot: Shot) -> bool:
         """Whether a later shot shows the card just as this look did."""
         if shot.lens is not self.shot.lens:
             return False
-        return has_not_moved(self.shot, shot, grown(shot.inside(self.outline), -2)) is True
+        return has_not_moved(self.shot, shot, grown(self.mask, -2)) is True
 
     def place(self, lens: Lens) -> Floats:
-        return lens.to_widths(np.array(centre_and_width(self.outline)[0]))
+        return lens.to_widths(self._centre)
 
     def shift_widths(self, other: "Look") -> float:
         return float(np.linalg.norm(self.place(self.shot.lens) - other.place(self.shot.lens)))

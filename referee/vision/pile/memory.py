@@ -17,6 +17,7 @@ class PileMemory:
 
     def __init__(self, shot: Shot) -> None:
         self._lens, self._tones, self._known = shot.lens, shot.tones, ~grown(shot.arm)
+        self._compared: tuple[Floats, Floats, Mask] | None = None
 
     def settle(self, shot: Shot, changed: Mask | None = None) -> None:
         """Takes the shot as how things lie. What cannot be seen of the `changed` pixels is no longer known."""
@@ -33,18 +34,24 @@ class PileMemory:
         self._lens = shot.lens
 
     def changed(self, shot: Shot) -> Mask:
-        return differs(shot.tones, self._tones) & self._known & ~grown(shot.arm)
+        return self._differs(shot) & self._known & ~grown(shot.arm)
 
     def unchanged(self, shot: Shot) -> Mask:
-        return ~differs(shot.tones, self._tones) & self._known & ~grown(shot.arm)
+        return ~self._differs(shot) & self._known & ~grown(shot.arm)
 
     def fresh(self, shot: Shot) -> Mask:
         """Card pixels that look new, or that were never seen."""
-        return (differs(shot.tones, self._tones) | ~self._known) & shot.card & ~grown(shot.arm)
+        return (self._differs(shot) | ~self._known) & shot.card & ~grown(shot.arm)
 
     def likeness(self, shot: Shot, where: Mask) -> float | None:
         """To what lay there."""
         return _likeness(shot.tones, self._tones, where & self._known & ~grown(shot.arm, 2))
+
+    def _differs(self, shot: Shot) -> Mask:
+        """Each shot is asked about several times."""
+        if not (self._compared and self._compared[0] is shot.tones and self._compared[1] is self._tones):
+            self._compared = shot.tones, self._tones, differs(shot.tones, self._tones)
+        return self._compared[2]
 
 
 def has_not_moved(clear: Shot, other: Shot, card: Mask) -> bool | None:
@@ -67,7 +74,10 @@ def _likeness(now: Floats, before: Floats, where: Mask) -> float | None:
     """How well the detail agrees, from -1 to 1, whatever the light and shadows."""
     if area(where) < _LEAST_AREA:
         return None
-    a, b = (_detail(tones)[where].ravel() for tones in (now, before))
+    left, top, across, down = cv2.boundingRect(grown(where, 2).view(np.uint8))
+    box = np.s_[top : top + down, left : left + across]
+    inside = np.flatnonzero(where[box])
+    a, b = (_detail(tones[box]).reshape(-1, 3).take(inside, 0).ravel() for tones in (now, before))
     return float(a @ b / (np.sqrt((a @ a) * (b @ b)) + 1e-6))
 
 

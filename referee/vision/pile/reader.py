@@ -28,6 +28,7 @@ from referee.vision.pile.memory import PileMemory, came_to_rest
 from referee.vision.scales import Scales
 
 _KEPT_FLIPS = 16
+_PILE = within(np.zeros(2), PILE_WIDTHS)
 _LACKED_ODDS = 1.5  # of a face that is learnt beside a deck: enough to name it, and too little to fine anybody
 _PATIENCE_S, _DOUBTFUL_PATIENCE_S = 3.0, 0.5  # for fingers to leave a card, and for one that was hardly noticed
 _QUICKEST_S, _SAME_ARM_HOURS = 0.35, 0.6  # no hand fetches another card sooner
@@ -47,6 +48,7 @@ class PileReader:
         self._faces = FaceReader(looker, scales, shots, self.memory, self.layout)
         self._faint: list[Moment] = []
         self._won = False
+        self._settled: Shot | None = None  # the last that showed nothing new
 
     def odds(self, flip: Flip) -> float:
         """That it landed, by its own evidence."""
@@ -98,7 +100,7 @@ class PileReader:
         self.flips.clear()
         self.layout.clear()
         self._faint, self._slapped_t = [], -np.inf
-        self.memory.settle(shot, within(np.zeros(2), PILE_WIDTHS))
+        self.memory.settle(shot, _PILE)
 
     def _admit(self, before_t: float) -> None:
         for moment in [moment for moment in self._faint if moment.odds > 0 or moment.t < before_t]:
@@ -128,8 +130,9 @@ class PileReader:
 
     def _follow_hand(self, flip: Flip, shot: Shot) -> None:
         """Once a card has been read, a hand at its edge may be bringing the next."""
-        arm = shot.arm & shot.reaching_from(flip.moment.clock) if flip.moment else shot.arm
-        flip.is_held = area(arm & within(flip.place, 0.5 if flip.is_read else 1.0)) >= FRESH_AREA / 2
+        arm = shot.arm & within(flip.place, 0.5 if flip.is_read else 1.0)
+        arm = arm & shot.reaching_from(flip.moment.clock) if flip.moment and arm.any() else arm
+        flip.is_held = area(arm) >= FRESH_AREA / 2
 
     def _confirm(self, flip: Flip, shot: Shot) -> None:
         """A card went back with its hand if, once that has gone, the pile lies as it did before."""
@@ -166,9 +169,12 @@ class PileReader:
 
     def _unnoticed(self, shot: Shot) -> Flip | None:
         """A card that lies still and looks new, though no flip was seen."""
-        fresh = self.memory.changed(shot) & shot.card & within(np.zeros(2), PILE_WIDTHS)
+        if self._settled and shot.maps is self._settled.maps:
+            return None  # nothing has stirred since
+        fresh = self.memory.changed(shot) & shot.card & _PILE
         if area(fresh) < FRESH_AREA:
             self.memory.settle(shot)
+            self._settled = shot
         elif area(shot.moving & grown(fresh, 3)) < FRESH_AREA / 2:
             return self._add(Flip([], came_to_rest(self._shots.between(-np.inf, shot.t), fresh), middle(fresh)))
         return None
@@ -218,5 +224,5 @@ def _is_in_view(shot: Shot, place: Mask) -> bool:
 
 def _is_unchanged(flip: Flip, shot: Shot, memory: PileMemory) -> bool:
     """No card shows anywhere near that was not there, and the flip's own place looks as it did."""
-    fresh = memory.fresh(shot) & within(np.zeros(2), PILE_WIDTHS)
+    fresh = memory.fresh(shot) & _PILE
     return area(fresh | (memory.changed(shot) & within(flip.place, 0.55))) < FRESH_AREA

@@ -1,5 +1,6 @@
 """Reports the pile card by card, each with its doubt, and takes back what later evidence overturns."""
 
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from referee.rules.doubt import LIKELY, SURE, is_likely, is_sure
 from referee.rules.hint import Hint
 from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Retract
+from referee.rules.turns import Turns
 from referee.vision.closeup.heads import Head
 from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, area, within
@@ -27,6 +29,7 @@ _SKIPPED_CHANCE = 0.25  # that a turn which seems skipped had its card
 _HABIT_RATE = 0.3  # how soon a table that keeps no turns, or keeps them the other way round, is taken as it is
 _NEARLY_SURE = 0.95  # a card that was reported as sure stays so down to this
 _ARM_AREA = 0.05  # square widths
+_OVER_PILE = within(np.zeros(2), 0.8)
 
 
 class PileTracker:
@@ -36,16 +39,18 @@ class PileTracker:
         self._told: dict[Flip, Card | Gap] = {}
         self._beliefs: dict[Flip, Belief] = {}
         self._weighed: object = None
+        self._owners: dict[Moment, tuple[object, dict[str, float]]] = {}  # kept until the seating meets another arm
         self._forced_t = -np.inf  # every flip before this is reported, ready or not
         self._met_t = -np.inf  # and the seating has met the arm of every flip before this
         self._orderly = 1.0
-        self._covered: list[float] = []  # when an arm was last over the pile
+        self._ran_backwards = False
+        self._covered = deque[float](maxlen=300)  # when an arm was last over the pile
 
     @property
     def deciding_from(self) -> float:
         """The time of the oldest likely card that has not been reported."""
         return min(
-            (f.t for f in self.reader.flips if f.noticed > 0 and f not in self._told and not f.is_read), default=np.inf
+            (f.t for f in self.reader.flips if not f.is_read and f not in self._told and f.noticed > 0), default=np.inf
         )
 
     @property
@@ -55,8 +60,8 @@ class PileTracker:
     def see(self, shot: Shot, noticed: list[Moment], hint: Hint) -> list[Told]:
         """The `hint` follows from all that has been reported."""
         self.reader.see(shot, noticed, won=bool(hint.taker or hint.gatherer))
-        if area(shot.arm & within(np.zeros(2), 0.8)) > _ARM_AREA:
-            self._covered = [*self._covered[-300:], shot.t]
+        if area(shot.arm & _OVER_PILE) > _ARM_AREA:
+            self._covered.append(shot.t)
         flips = list(self.reader.flips)
         for index, flip in enumerate(flips):
             earlier = flips[max(index - 2, 0) : index]
@@ -73,7 +78,7 @@ class PileTracker:
 
     def clear(self, shot: Shot) -> None:
         self.reader.clear(shot)
-        self._told, self._beliefs = {}, {}
+        self._told, self._beliefs, self._owners = {}, {}, {}
         self._seating.new_pile()
 
     def _is_settled(self, flip: Flip) -> bool:
@@ -90,6 +95,7 @@ class PileTracker:
             if is_ripe and flip.t > self._met_t and flip.moment and flip.noticed > 0 and self.reader.odds(flip) > 0:
                 self._met_t = flip.t + _FLIP_S / 2
                 self._seating.meet(flip.t, flip.moment.clock, flip.moment.left)
+                self._owners.clear()
         evidence = [(flip, flip.noticed, flip.looks, flip.state, flip.is_slap, flip.fresh_area) for flip in flips]
         state = evidence, ripe, self._seating.found
         if state == self._weighed:
@@ -105,22 +111,26 @@ class PileTracker:
         for gone in self._beliefs.keys() - set(self.reader.flips):
             del self._beliefs[gone]
             self._told.pop(gone, None)
+            self._owners.clear()
         return told
 
     def _is_ripe(self, flip: Flip, now: float) -> bool:
         """A plain card is reported at once. Any other waits for all that the network and the looks have to say."""
         age_s = now - flip.t
-        plain = age_s > _NOTICING_S and chance(self.reader.odds(flip)) * chance(flip.face_odds) > SURE
-        plain &= not (flip.look and flip.look.may_hide_digit)
-        waited = age_s > (OPEN_S if flip.is_read or chance(flip.face_odds) > LIKELY else _NAMING_S * (1 + flip.is_held))
-        return (plain and flip.label != UNKNOWN) or waited or flip.t < self._forced_t
+        patience_s = OPEN_S if flip.is_read or chance(flip.face_odds) > LIKELY else _NAMING_S * (1 + flip.is_held)
+        if age_s > patience_s or flip.t < self._forced_t:
+            return True
+        named = age_s > _NOTICING_S and flip.label != UNKNOWN and not (flip.look and flip.look.may_hide_digit)
+        return named and chance(self.reader.odds(flip)) * chance(flip.face_odds) > SURE
 
     def _candidate(self, flip: Flip) -> Candidate:
         moment, odds = flip.moment, self.reader.odds(flip)
-        owners = (
-            self._seating.owners(moment.lanes, moment.heads[:, Head.LEFT], True) if moment else self._seating.anybody
-        )
-        return Candidate(odds, flip.label, owners, flip.turns)
+        if moment is None:
+            return Candidate(odds, flip.label, self._seating.anybody, flip.turns)
+        grounds = moment.odds, self._seating.seats
+        if moment not in self._owners or self._owners[moment][0] != grounds:
+            self._owners[moment] = grounds, self._seating.owners(moment.lanes, moment.heads[:, Head.LEFT], True)
+        return Candidate(odds, flip.label, self._owners[moment][1], flip.turns)
 
     def _tell(self, flip: Flip, now: float) -> list[Told]:
         belief, old = self._beliefs[flip], self._told.get(flip)
@@ -148,15 +158,27 @@ class PileTracker:
         if card.player is None:
             return []
         self._orderly += (belief.turns.expects(card.player) - self._orderly) * _HABIT_RATE
+        ran_backwards = self._ran_backwards
+        if belief.turns.due and not belief.turns.taker and not belief.turns.is_paid:
+            self._ran_backwards = _runs_backwards(belief.turns, card.player)
         if belief.turns.expects(card.player):
             if is_likely(belief.player_chance):
                 self._seating.learn(card.player, flip.moment.clock, flip.moment.left, True)
+                self._owners.clear()
             return []
+        if ran_backwards and self._ran_backwards:
+            return []  # no card was missed twice running: the picture is mirrored, or the table plays the other way
         last_t = self.landed_t
         watched = last_t > -np.inf and not any(last_t + _FLIP_S < t < card.t - _FLIP_S for t in self._covered)
         return (
             [] if watched and card.t - last_t > 3 * _FLIP_S else [Gap(card.t - 0.001, "skipped turn", _SKIPPED_CHANCE)]
         )
+
+
+def _runs_backwards(turns: Turns, player: str) -> bool:
+    """Whether the player was not due, and would be if play went the other way round."""
+    previous = turns.muncher or (turns.due and turns.following(turns.due, -1))
+    return not turns.expects(player) and bool(previous and turns.following(previous, -1) == player)
 
 
 def _gist(told: Card | Gap | None, sure_from: float) -> object:
