@@ -4,7 +4,8 @@ import bisect
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -86,7 +87,7 @@ class _Saved:
 
     changed_ns: int
     size: int
-    summary: Summary
+    summary: Summary | None
 
 
 _SAVED = TypeAdapter(_Saved)
@@ -106,14 +107,40 @@ class History:
         """None for a log that cannot be read: one damaged game must not hide the others."""
         try:
             stat = log.stat()
-            saved = self._known.get(log) or _load(log)
-            if saved is None or (saved.changed_ns, saved.size) != (stat.st_mtime_ns, stat.st_size):
-                saved = _Saved(stat.st_mtime_ns, stat.st_size, summarise(read_log(log)))
-                _save(log, saved)
-        except (InputError, OSError):
+        except OSError:
             return None
+        saved = self._known.get(log) or _load(log)
+        if saved is None or (saved.changed_ns, saved.size) != (stat.st_mtime_ns, stat.st_size):
+            try:
+                _save(log, saved := _Saved(stat.st_mtime_ns, stat.st_size, summarise(read_log(log))))
+            except InputError:
+                saved = _Saved(stat.st_mtime_ns, stat.st_size, None)
         self._known[log] = saved
         return saved.summary
+
+    def summaries(self, logs: Iterable[Path], patience_s: float) -> tuple[list[Summary], int]:
+        """After `patience_s` it passes over the logs that are new to it, and counts them. It always reads one."""
+        summaries, unread, deadline = [], 0, None
+        for log in logs:
+            if log not in self._known:
+                if deadline and time.monotonic() > deadline:
+                    unread += 1
+                    continue
+                deadline = deadline or time.monotonic() + patience_s
+            summaries.append(self.summary(log))
+        return list(filter(None, summaries)), unread
+
+    def forget(self, log: Path) -> None:
+        """For a log that was changed without its time."""
+        self._known.pop(log, None)
+        with contextlib.suppress(OSError):
+            summary_path(log).unlink()
+
+
+def stray_summaries(folder: Path) -> list[Path]:
+    """Those whose log has been deleted by hand."""
+    saved = summary_path(folder / "any.jsonl").parent.glob("*.json")
+    return [path for path in saved if not (folder / f"{path.stem}.jsonl").exists()]
 
 
 def _load(log: Path) -> _Saved | None:

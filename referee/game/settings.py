@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,7 +18,7 @@ from referee.base.language import known_language, tr
 from referee.base.paths import BUILTIN_DECK, home_dir
 from referee.base.text import read_text
 from referee.rules.house import HouseRules
-from referee.rules.seats import Seat, format_seats, parse_seats
+from referee.rules.seats import COLOURS, Seat, clean_name, format_seats, parse_seats
 
 VERSION = 1
 MAX_SETTINGS_BYTES = 2**20  # the referee writes under a thousandth of this
@@ -44,6 +44,9 @@ class _File(BaseModel):
     microphone: bool = Field(True, description="true or false")
     language: _Text = Field("", description='a code in quotes, such as "uk"')
     rules: dict[str, Any] = Field({}, description="a table that starts with the line [rules]")
+    roster: dict[str, Annotated[int, Field(ge=0, lt=COLOURS)]] = Field(
+        {}, description=f"a table of names, each with the number of a colour from 0 to {COLOURS - 1}"
+    )
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Settings:
     microphone: bool = True
     rules: HouseRules = field(default_factory=HouseRules)
     language: str | None = None  # without one, the system's or the browser's
+    roster: Mapping[str, int] = field(default_factory=dict)  # everybody's colour; whoever played last is first
 
 
 def settings_path() -> Path:
@@ -89,6 +93,7 @@ def save_settings(settings: Settings, path: Path) -> None:
         "microphone": settings.microphone,
         "language": settings.language,
         "rules": settings.rules.differences() or None,
+        "roster": dict(settings.roster) or None,
     }
     text = tomli_w.dumps({key: value for key, value in values.items() if value is not None})
     try:
@@ -164,6 +169,7 @@ def _settings(values: dict[str, Any], folder: Path) -> Settings:
         microphone=file.microphone,
         rules=HouseRules().changed(file.rules),
         language=known_language(file.language) if file.language.strip() else None,
+        roster={clean_name(name): colour for name, colour in file.roster.items()},
     )
 
 

@@ -24,7 +24,7 @@ from referee.rules.house import HouseRules
 from referee.rules.labels import MAX_LABEL_CHARS, UNKNOWN, normalise_label
 from referee.rules.observations import Observation
 from referee.rules.rule_parsing import MAX_CARDS, split_rules
-from referee.rules.seats import clean_name, format_seats, parse_seats
+from referee.rules.seats import COLOURS, clean_name, format_seats, parse_seats
 from referee.rules.setup import Setup
 
 Line: TypeAlias = dict[str, Any]
@@ -74,7 +74,7 @@ CORRECTIONS: dict[str, type[Observation]] = {
 _HEADS = {kind: {"type": name} for name, kind in SEEN.items()} | {
     kind: {"type": "correction", "action": name} for name, kind in CORRECTIONS.items()
 }
-SETUP_KEYS = ("type", "version", "players", "rules", "listening", "stacks", "unmarked")
+SETUP_KEYS = ("type", "version", "players", "rules", "listening", "stacks", "unmarked", "colours")
 
 
 def line_of(thing: Observation | Call) -> Line:
@@ -97,6 +97,8 @@ def setup_line(setup: Setup) -> Line:
     line: Line = {"type": "setup", "version": VERSION, "players": format_seats(setup.seats)}
     optional = {"rules": setup.rules.differences(), "listening": setup.listening, "stacks": dict(setup.stacks or {})}
     optional["unmarked"] = list(setup.unmarked)
+    if any(setup.colours.get(seat.name, number) != number for number, seat in enumerate(setup.seats)):
+        optional["colours"] = dict(setup.colours)
     return line | {key: value for key, value in optional.items() if value}
 
 
@@ -122,6 +124,7 @@ def read_setup(line: Line, warn: Callable[[str], None]) -> Setup:
         given.get("listening", False),
         given.get("stacks") or None,
         given.get("unmarked", ()),
+        given.get("colours") or {},
     )
 
 
@@ -227,6 +230,7 @@ _Time = Annotated[_Number, Field(le=MAX_T_S), AfterValidator(lambda t: round(t, 
 _Clock = Annotated[_Number, Field(le=12), AfterValidator(lambda hours: hours % 12)]
 _Count = Annotated[_Number, Field(le=MAX_CARDS, multiple_of=1), AfterValidator(round)]
 _Tally = Annotated[_Number, Field(le=MAX_TALLY, multiple_of=1), AfterValidator(round)]
+_Colour = Annotated[StrictInt, Field(ge=0, lt=COLOURS)]
 _Label = Annotated[_Trimmed, Field(max_length=MAX_LABEL_CHARS), AfterValidator(normalise_label)]
 _Name = Annotated[_Trimmed, AfterValidator(lambda name: clean_name(name))]
 _Order = Annotated[
@@ -265,6 +269,8 @@ _FORMS: dict[str, _Form] = {
         ("flips_asked", "flips_seen", "slaps_asked", "slaps_seen", "slaps_misnamed"),
         _Form(TypeAdapter(_Tally), lambda: tr("a whole number from 0 to {most}", most=MAX_TALLY)),
     ),
+    "colour": _Form(TypeAdapter(_Colour), None),
+    "colours": _Form(TypeAdapter(dict[StrictStr, _Colour]), None),
     "unmarked": _Form(TypeAdapter(tuple[_Label, ...]), lambda: tr("a list of labels")),
     "players": _Form(TypeAdapter(StrictStr), lambda: tr('text such as "Ann@6,Bo@12"')),
     "rules": _Form(TypeAdapter(_Rules), lambda: tr("an object such as {example}", example='{"penalty": "bottom"}')),

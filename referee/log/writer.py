@@ -41,10 +41,14 @@ def make_room(path: Path, tell: Callable[[str], None]) -> None:
 
 def rewrite_setup(path: Path, fields: Line) -> None:
     """Changes fields of a log's setup, and nothing else."""
-    lines = [line | fields if type_of(line) == "setup" else line for _, line in read_lines(path)]
+    rewrite_lines(path, lambda line: line | fields if type_of(line) == "setup" else line)
+
+
+def rewrite_lines(path: Path, change: Callable[[Line], Line]) -> None:
+    """Whole or not at all, and never while another referee has the log open."""
     try:
         with hold(path):
-            write_whole(path, b"".join(map(_encode, lines)))
+            write_whole(path, b"".join(_encode(change(line)) for _, line in read_lines(path)))
     except OSError as error:
         raise unwritable(path, later("log"), error) from None
 

@@ -1,5 +1,6 @@
 """Head starts: who wins a slap once they are allowed for, and which would make a table even."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from referee.rules.doubt import is_likely
 from referee.rules.observations import Slap
 from referee.rules.rule_parsing import MAX_HEAD_START_MS
+from referee.rules.seats import name_key
 
 # The chance that it takes to name a winner. Most slaps are far from this edge, so over 98% of winners are right.
 _NAMED = 0.95
@@ -16,6 +18,7 @@ _NAMED = 0.95
 _UNSTATED_SPREAD_MS = 25.0
 
 MIN_SLAPS = 8  # from fewer, nothing is suggested
+_RECENT_SLAPS = 150  # children get quicker, so older ones are left out
 _STEP_MS = 10
 
 
@@ -88,14 +91,11 @@ def _winner(hands: Sequence[Hand], head_starts_ms: Mapping[str, int], later_hand
 def suggest_head_starts(players: Collection[str], past: Sequence[PastSlap]) -> dict[str, int]:
     """Those with which each would have won an equal share of the slaps that they played against each other.
 
-    A player with too few such slaps is left out. If chance explains the shares, every head start is 0.
+    `past` has the newest first. A player with too few is left out. If chance explains the shares, all get 0.
     """
-    slaps = [
-        PastSlap(present, lags_ms)
-        for slap in past
-        if len(present := tuple(name for name in players if name in slap.players)) > 1
-        and (lags_ms := {name: slap.lags_ms[name] for name in present if name in slap.lags_ms})
-    ]
+    spelt = {name_key(name): name for name in players}
+    theirs = (_among(slap, spelt) for slap in past)
+    slaps = list(itertools.islice((slap for slap in theirs if len(slap.players) > 1 and slap.lags_ms), _RECENT_SLAPS))
     fair = {name: [1 / len(slap.players) for slap in slaps if name in slap.players] for name in players}
     head_starts_ms = {name: 0 for name in players if len(fair[name]) >= MIN_SLAPS}
 
@@ -115,3 +115,9 @@ def suggest_head_starts(players: Collection[str], past: Sequence[PastSlap]) -> d
         head_starts_ms[max(behind, key=short.__getitem__)] += _STEP_MS
         short = shortfalls()
     return head_starts_ms
+
+
+def _among(slap: PastSlap, spelt: Mapping[str, str]) -> PastSlap:
+    """With only the players in `spelt`, which has their names by `name_key`."""
+    names = {name: spelt[name_key(name)] for name in slap.players if name_key(name) in spelt}
+    return PastSlap(tuple(names.values()), {names[name]: ms for name, ms in slap.lags_ms.items() if name in names})

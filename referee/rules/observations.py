@@ -290,12 +290,13 @@ class Move:
 
 @dataclass(frozen=True)
 class Join:
-    """A new player sits down with `cards` from the others: by default an even share."""
+    """A new player sits down with `cards` from the others: by default an even share. `colour` is as in `Setup`."""
 
     t: float
     player: str
     clock: float
     cards: int | None = None
+    colour: int | None = None
 
 
 @dataclass(frozen=True)

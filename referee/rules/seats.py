@@ -9,6 +9,7 @@ from referee.base.errors import InputError, quote
 from referee.base.language import later, tr, trn
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 6
+COLOURS = 12  # so many players can each keep one of their own
 MAX_NAME_CHARS = 40
 MAX_SEATS_CHARS = 2000
 # Arms that come from closer together than this cannot be told apart.

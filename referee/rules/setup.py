@@ -14,6 +14,7 @@ class Setup:
     """With no `seats`, vision finds them. With no `stacks` of cards by name, the `rules` say how many each is dealt.
 
     `unmarked` are labels of the deck that count as foods, and may be a Thief's or a Muncher's all the same.
+    `colours` has a number by name. Without one, a player gets the first that is free.
     """
 
     seats: tuple[Seat, ...] = ()
@@ -21,6 +22,7 @@ class Setup:
     listening: bool = False
     stacks: Mapping[str, int] | None = None
     unmarked: tuple[str, ...] = ()
+    colours: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def typed(cls, seats: tuple[Seat, ...], rules: Mapping[str, object]) -> "Setup":

@@ -2,13 +2,16 @@
 
 from referee.rules.state import GameState, Result
 
-# Okabe and Ito's palette, which colour-blind players can tell apart too.
-PLAYER_COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#d55e00")
+# Okabe and Ito's palette, which colour-blind players can tell apart too. The second six are for a larger roster.
+PLAYER_COLOURS = (
+    *("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#d55e00"),
+    *("#9d7fea", "#a6d854", "#3f7fd9", "#a67c5b", "#7fe7dc", "#ff5c8a"),
+)
 NOBODY_COLOUR = "#b8b8b8"
 
 
 def player_colour(number: int) -> str:
-    """The colour, as `#rrggbb`, of the player who was named or found `number`th, counting from 0."""
+    """The colour, as `#rrggbb`, for a player's `number`."""
     return PLAYER_COLOURS[number % len(PLAYER_COLOURS)]
 
 

@@ -1,7 +1,6 @@
 """Everything that the referee has stored about the family: listed with its size, and deleted on request."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from referee.base.language import tr
 from referee.base.locks import hold
 from referee.base.paths import cache_dir, home_dir
 from referee.game import taught
+from referee.game.history import stray_summaries, summary_path
 from referee.game.settings import settings_path
 from referee.log.sources import VIDEO_ENDINGS
 from referee.sound import voice_store
@@ -32,8 +32,7 @@ class Item:
 
     @property
     def key(self) -> str:
-        """The page names an item by this, and never by a path."""
-        return hashlib.sha256(os.fsencode(self.paths[0])).hexdigest()[:16]
+        return storage.key_of(self.paths[0])
 
 
 def listing() -> dict[str, Any]:
@@ -65,6 +64,8 @@ def delete(key: str | None) -> None:
             if item.kind == "game":
                 storage.clear_bookmark(item.paths[0])
                 storage.clear_bookmark(item.paths[0], review=True)
+    for path in stray_summaries(storage.games_folder()):
+        _remove(path)
     for video in named - stored.named_videos():
         if stored.is_copy(video):
             _remove(video.parent)
@@ -82,7 +83,7 @@ def _items() -> Iterator[Item]:
             yield Item("video", path.name, tr("A recording of the table"), (path,))
     for log in games:
         if log.suffix == ".jsonl":
-            yield Item("game", log.stem, stored.players_of(log), (log, stored.place_path(log)))
+            yield Item("game", log.stem, stored.players_of(log), (log, stored.place_path(log), summary_path(log)))
     for name in sorted({path.name for folder in voice_store.folders() for path in _entries(folder)}):
         paths = tuple(folder / name for folder in voice_store.folders())
         yield Item("voice", unquote(name), tr("The shout, and how the name is said"), paths)
@@ -94,7 +95,10 @@ def _items() -> Iterator[Item]:
         yield Item("table", tr(taught.read(path).camera or path.stem), tr("What this table has taught me"), (path,))
     if settings_path().exists():
         yield Item(
-            "settings", tr("The last set-up"), tr("Names, seats, the camera and house rules"), (settings_path(),)
+            "settings",
+            tr("The last set-up"),
+            tr("Names, colours, seats, handicaps, the camera and house rules"),
+            (settings_path(),),
         )
 
 

@@ -82,6 +82,18 @@ def make_app(session: Session) -> FastAPI:
     def stored() -> Response:
         return Response(json.dumps(family_data.listing()), media_type="application/json")
 
+    @app.get("/history/games")
+    def games(start: int = 0) -> Response:
+        return JSONResponse(session.past_games.page(session.tonight(), max(0, start)))
+
+    @app.get("/history/evening")
+    def evening() -> Response:
+        return JSONResponse(session.past_games.evening(session.tonight()))
+
+    @app.get("/history/bests")
+    def bests() -> Response:
+        return JSONResponse(session.past_games.bests(session.tonight()))
+
     @app.get("/code.svg")
     def code() -> Response:
         if (svg := session.devices.code_svg()) is None:

@@ -12,6 +12,7 @@ import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,16 +21,20 @@ from referee.base.language import language, retranslated, tr
 from referee.game.playback import Step
 from referee.game.referee import Referee
 from referee.game.settings import settings_path
+from referee.log.file import read_log
+from referee.log.rename import checked_name
 from referee.rules.house import HouseRules
-from referee.rules.seats import MAX_NAME_CHARS, MAX_PLAYERS, MIN_PLAYERS, Seat
+from referee.rules.seats import MAX_NAME_CHARS, MAX_PLAYERS, MIN_PLAYERS, Seat, same_name
 from referee.rules.setup import Setup
 from referee.web import family_data, storage
 from referee.web.actions import perform
 from referee.web.devices.manager import Devices
+from referee.web.lobby.roster import choose_colours
 from referee.web.lobby.screen import Lobby
 from referee.web.lobby.teaching import Teaching
 from referee.web.match.screen import Match
 from referee.web.match.starting import Plan
+from referee.web.past_games import PastGames, Tonight
 from referee.web.review import stored
 from referee.web.review.films import Films
 from referee.web.review.screen import Review
@@ -51,6 +56,7 @@ class Session:
         self.devices = Devices(services, functools.partial(self.post, "answer_at_table"), address)
         self.screen: Lobby | Teaching | Match | Review | None = None
         self.films = Films(self)
+        self.past_games = PastGames()
         self.unfinished: list[storage.Unfinished] = []  # the one changed last first
         self.published = json.dumps({"screen": None, "notes": []})
         self.pages = 0  # how many are open; the server keeps the count
@@ -153,6 +159,9 @@ class Session:
     ) -> None:
         """`demo` and `tap` are as in `Plan`."""
         events = self._events
+        if not (demo or setup.colours):
+            colours = choose_colours((seat.name for seat in setup.seats), self.services.settings.roster)
+            setup = replace(setup, colours=colours)
         for game in self.unfinished:
             if events and events.exists() and not game.bookmark.review and events.samefile(game.path):
                 storage.rescue(game)
@@ -191,6 +200,29 @@ class Session:
                 self.open_lobby((), lobby.deck if lobby.deck and lobby.deck.exists() else None, lobby.rules)
                 self._in_lobby().roster = lobby.roster
 
+    def tonight(self) -> Tonight:
+        """From any thread."""
+        screen, colours = self.screen, self.services.settings.roster
+        if not isinstance(screen, Match) or screen.plan.demo:
+            return Tonight(screen.roster.names if isinstance(screen, Lobby) else (), colours)
+        at_table, log = screen.colours, screen.log_path and screen.log_path.absolute()
+        return Tonight(list(at_table), {**colours, **at_table}, log, screen.game.results)
+
+    def do_rename_player(self, log: str, player: str, name: str) -> None:
+        """In a stored game. If no recent game is left with the old name, it was a slip, and set-up follows."""
+        path = self.past_games.log(log)
+        if isinstance(self.screen, Match) and path == self.tonight().log:
+            if not self.screen.over:
+                raise InputError(tr("Go back to set-up first."))
+            checked_name(read_log(path), player, name)
+            self.do_set_up()  # Its log cannot be written anew while it is open.
+        self.past_games.rename(path, player, name)
+        if isinstance(self.screen, Lobby) and (
+            same_name(player, name) or not self.past_games.has_played_lately(player)
+        ):
+            self.screen.rename_player(player, name)
+        self.look_for_unfinished()
+
     def do_use_phone(self) -> None:
         lobby = self._in_lobby()
         self.devices.use_phone()
@@ -205,7 +237,7 @@ class Session:
     def do_start(self, deck: Literal["same", "new", "saved", "printed"], folder: str | None = None) -> None:
         lobby = self._in_lobby()
         chosen = lobby.deck_folder(deck, folder)
-        setup = Setup(lobby.roster.seats(), lobby.rules)
+        setup = Setup(lobby.roster.seats(), lobby.rules, colours=dict(lobby.roster.colours))
         if self.films.open:
             self.films.start(self.films.open, setup, chosen)
             self.services.remember(players=setup.seats, deck=chosen, rules=setup.rules)

@@ -39,8 +39,7 @@ class Bookmark(pydantic.BaseModel):
 
     @property
     def key(self) -> str:
-        """The page names it by this, and never by a path."""
-        return hashlib.sha256(os.fsencode(f"{self.review} {self.log}")).hexdigest()[:16]
+        return key_of(f"{self.review} {self.log}")
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,11 @@ class Unfinished:
     def deck(self) -> Path | None:
         folder = self.log.header.get("deck")
         return self.path.parent / folder if isinstance(folder, str) else None
+
+
+def key_of(path: str | Path) -> str:
+    """The page names what is stored by this, and never by a path."""
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
 def is_own_deck(folder: Path) -> bool:

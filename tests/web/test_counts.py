@@ -27,4 +27,4 @@ def test_a_new_deal_leaves_the_results_for_a_new_game(stage, page):
     stage.cue(lambda _, t: [Deal(t)])
     shows_counts(page, 2, 2)
     stage.short_game()
-    expect(page.get_by_text("Winners of the earlier games: Bo.")).to_be_visible()
+    expect(page.get_by_label("This evening")).to_contain_text("2–0")

@@ -11,7 +11,7 @@ from referee.video.frame import Frame
 from referee.web import services
 from referee.web.lobby import screen as lobby
 from referee.web.lobby.advice import Pile
-from referee.web.lobby.roster import Roster, widest_gap
+from referee.web.lobby.roster import Roster, empty_seat
 from referee.web.lobby.slap_seat import SlapSeater
 from tests.web.stage import ZOE
 
@@ -142,7 +142,7 @@ def test_a_place_that_is_free_unseats_nobody():
 
 @pytest.mark.parametrize(("clocks", "expected"), [([6], 0), ([0, 3], 7.5), ([11, 1, 5], 8)])
 def test_a_newcomer_sits_in_the_widest_gap(clocks, expected):
-    assert widest_gap(clocks) == expected
+    assert empty_seat(clocks, clocks) == expected
 
 
 def reach(clock, colour=(60, 80, 120)):

@@ -179,7 +179,7 @@ def _deal_again(position: Position) -> bool:
 
 def _join(position: Position, join: Join) -> None:
     table = position.table
-    table.seat(join.player, join.clock)
+    table.seat(join.player, join.clock, join.colour)
     position.contested = len(table.players) > 1
     position.belief = position.belief.with_player(join.player, table.order)
     if join.cards is None and _deal_again(position):

@@ -78,7 +78,7 @@ class Position:
         self.rules = setup.rules
         self.listening = setup.listening
         self.stacks = setup.stacks
-        self.table = Table(setup.seats)
+        self.table = Table(setup.seats, setup.colours)
         self.contested = len(setup.seats) > 1  # the only seat found so far has beaten nobody
         self.seats_known = seats_given  # found seats are all known once play has come round
         self.followed: set[str] = set()  # whose neighbour has been seen to play after them

@@ -12,7 +12,7 @@ _LAST_CARD_OPEN_S = 7.0  # three cards paid to a Muncher, and the wait for slaps
 
 @dataclass
 class Player:
-    """`number` is their place in the list of names, which picks their colour.
+    """`number` picks their colour.
 
     One who is `out` was `told_out`, unless that was old news, and went out at `out_s`.
     They were last seen to be in the game at `in_s`. `has_stack` is for one that vision saw, and has not seen go.
@@ -39,8 +39,10 @@ class Player:
 
 
 class Table:
-    def __init__(self, seats: Sequence[Seat]) -> None:
-        self.players = {seat.name: Player(seat.name, seat.clock, number) for number, seat in enumerate(seats)}
+    def __init__(self, seats: Sequence[Seat], colours: Mapping[str, int]) -> None:
+        self.players: dict[str, Player] = {}
+        for seat in seats:
+            self.seat(seat.name, seat.clock, colours.get(seat.name))
         self.aside = 0  # left over from the deal, and not seen on the pile
         self.mirrored = False
 
@@ -70,6 +72,7 @@ class Table:
     def still_in(self) -> list[Player]:
         return [player for player in self.players.values() if not player.out]
 
-    def seat(self, name: str, clock: float) -> None:
+    def seat(self, name: str, clock: float, colour: int | None) -> None:
         taken = {player.number for player in self.players.values()}
-        self.players[name] = Player(name, clock, next(n for n in itertools.count() if n not in taken))
+        numbers = itertools.chain([] if colour is None else [colour], itertools.count())
+        self.players[name] = Player(name, clock, next(number for number in numbers if number not in taken))

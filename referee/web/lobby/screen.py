@@ -9,7 +9,8 @@ from referee.base.language import language, later, tr
 from referee.base.paths import BUILTIN_DECK
 from referee.cards.deck.fitness import unfit_folder
 from referee.cards.deck.review import unmarked
-from referee.rules.house import HouseRules
+from referee.rules.house import HouseRules, amount_for
+from referee.rules.rule_parsing import HANDICAPS
 from referee.rules.seats import Seat
 from referee.sound.listener import Listener
 from referee.sound.microphone import Microphone
@@ -30,7 +31,7 @@ class Lobby:
     """`players`, `deck` and `rules` are what it starts with. Whatever is changed is remembered."""
 
     def __init__(self, services: Services, players: tuple[Seat, ...], deck: Path | None, rules: HouseRules) -> None:
-        self.roster = Roster(players)
+        self.roster = Roster(players, services.settings.roster)
         self.rules = rules
         self._services = services
         self._camera_input = services.camera_input
@@ -96,6 +97,7 @@ class Lobby:
         setup = {
             "cameras": [{"source": source, "name": name} for source, name in cameras.items()],
             "players": self.roster.state(),
+            "absent": self.roster.absent(),
             "slapper": self.roster.unseated[0] if self._seater else None,
             "rules": rules_state(self.rules, self.roster.names),
             "decks": [
@@ -133,7 +135,7 @@ class Lobby:
 
     def remember(self, deck: Path) -> None:
         """A game has started with this deck."""
-        self._remember_camera(players=self.roster.seats(), deck=deck, rules=self.rules)
+        self._remember_camera(players=self.roster.seats(), roster=self.roster.remembered, deck=deck, rules=self.rules)
 
     def close(self) -> None:
         self.do_test_microphone(False)
@@ -164,6 +166,20 @@ class Lobby:
     def do_remove_player(self, name: str) -> None:
         self.roster.remove(name)
         self._players_changed()
+
+    def do_forget_player(self, name: str) -> None:
+        """Their colour and their handicaps. Their games stay."""
+        self.roster.forget(name)
+        self.rules = self.rules.changed({rule: {name: 0} for rule in HANDICAPS})
+        self._services.remember(roster=self.roster.remembered, rules=self.rules)
+
+    def rename_player(self, old: str, typed: str) -> None:
+        """For a name that was misspelt. The handicaps go with it."""
+        if new := self.roster.rename(old, typed):
+            moved = {rule: {old: 0, new: amount_for(old, getattr(self.rules, rule))} for rule in HANDICAPS}
+            self.rules = self.rules.changed(moved)
+            self._services.remember(roster=self.roster.remembered, rules=self.rules)
+            self._players_changed()
 
     def do_seat_player(self, name: str, clock: float) -> None:
         self.roster.seat(name, clock)
@@ -212,7 +228,7 @@ class Lobby:
         if not self.roster.unseated:
             self._seater = None
         if self.roster.complete:
-            self._services.remember(players=self.roster.seats())
+            self._services.remember(players=self.roster.seats(), roster=self.roster.remembered)
         self._services.prepare_voice(self.roster.names, self.rules)
 
     def _list_decks(self) -> dict[Path, set[str]]:

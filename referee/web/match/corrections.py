@@ -19,7 +19,7 @@ from referee.rules.setup import Setup
 from referee.rules.timeline import DOUBTFUL_CARD
 from referee.web.actions import perform
 from referee.web.family_deck import FamilyDeck
-from referee.web.lobby.roster import widest_gap
+from referee.web.lobby.roster import empty_seat
 from referee.web.match import undo, view
 
 _RECENT = 14  # sightings that can be fixed: more than a table remembers
@@ -65,7 +65,7 @@ class Corrections:
         changed_rules = {each.rule for each in self._undoable.values() if isinstance(each, told.SetRule)}
         return {
             "ruling": view.ruling(self.calls, self.recent),
-            "undo": undo.offer(self._undoable),
+            "undo": undo.offer(self._undoable, self.calls),
             "can_undo_at_table": _is_verdict(next(reversed(self._undoable.values()), None)),
             "effect": self._effects.get(max(self._undoable, default=-1)),
             "joined": {each.player: each.t for each in self._undoable.values() if isinstance(each, told.Join)},
@@ -168,7 +168,8 @@ class Corrections:
                 self.do_mark_face(face, "food")
 
     def do_join(self, name: str) -> None:
-        self._correct(told.Join(0, name, widest_gap([player.clock for player in self.game.players])))
+        clocks = [player.clock for player in self.game.players]
+        self._correct(told.Join(0, name, empty_seat(clocks, [seat.clock for seat in self._referee.setup.seats])))
 
     def do_set_rule(self, rule: str, value: str, player: str | None = None) -> None:
         value = view.rule_value(rule, value, player)

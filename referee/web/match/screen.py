@@ -19,6 +19,7 @@ from referee.vision.view import PhotoFinish
 from referee.web import storage
 from referee.web.family_deck import FamilyDeck
 from referee.web.lobby.advice import Pile, too_busy
+from referee.web.lobby.roster import choose_colours, with_players
 from referee.web.match import view
 from referee.web.match.corrections import Corrections
 from referee.web.match.starting import Plan, labels_in, resume_game, start_game
@@ -58,6 +59,10 @@ class Match:
         return self.corrections.game
 
     @property
+    def colours(self) -> dict[str, int]:
+        return {player.name: player.number for player in self.game.players}
+
+    @property
     def notes(self) -> list[str]:
         return [*self.live.problems, *self.deck.unfit, *filter(None, [self.deck.problem])]
 
@@ -78,7 +83,8 @@ class Match:
         if self.plan.demo:
             return replace(self.plan, log=None, tap=None)
         seats = tuple(Seat(player.name, player.clock) for player in self.game.players)
-        return replace(self.plan, setup=Setup(seats if len(seats) >= MIN_PLAYERS else (), self.game.rules), log=None)
+        setup = Setup(seats if len(seats) >= MIN_PLAYERS else (), self.game.rules, colours=self.colours)
+        return replace(self.plan, setup=setup, log=None)
 
     def step(self, frame: Frame | None) -> bool:
         """Whether there is news for the page."""
@@ -125,6 +131,8 @@ class Match:
         if self._bookmarked and self.log_path and not self._put_aside:
             self._put_aside = True
             self._set_bookmark(self.log_path)
+        if not self.plan.demo and any(isinstance(each, told.Join) for each in self._referee.undoable.values()):
+            self._services.remember(roster=with_players(self._services.settings.roster, self.colours))
         self.live.finish()
         self._keep_up()
 
@@ -150,6 +158,9 @@ class Match:
 
     def _tell(self, correction: told.Correction) -> None:
         """A house rule is remembered for the next game, and so is its undoing."""
+        if isinstance(correction, told.Join):
+            (colour,) = choose_colours([correction.player], self._services.settings.roster, self.colours).values()
+            correction = replace(correction, colour=colour)
         before = asdict(self._referee.state.rules)
         self.live.correct(correction)
         changed = {rule: value for rule, value in asdict(self._referee.state.rules).items() if value != before[rule]}

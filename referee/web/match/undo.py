@@ -1,12 +1,13 @@
 """What Undo would take back in a game, in the table's words."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from referee.base.language import later, tr
 from referee.review.questions import LONGEST_GAP_S
 from referee.rules import observations as told
+from referee.rules.calls import Call
 from referee.rules.state import GameState
 from referee.web.pictures import face_name, kind_of
 
@@ -66,7 +67,7 @@ def _go_together(newer: told.Undoable, older: told.Undoable, change: list[told.U
     return False
 
 
-def offer(undoable: Mapping[int, told.Undoable]) -> dict[str, Any] | None:
+def offer(undoable: Mapping[int, told.Undoable], calls: Sequence[Call]) -> dict[str, Any] | None:
     """`rule` is the house rule, if it was one that changed."""
     if not (change := last_change(undoable)):
         return None
@@ -75,6 +76,8 @@ def offer(undoable: Mapping[int, told.Undoable]) -> dict[str, Any] | None:
             words = tr("{count} new cards were marked as foods", count=len(change))
         case [told.FixCount(), _, *_]:
             words = tr("The counts were confirmed")
+        case [told.Overrule(target=t, player=name)] if any((call.t, call.call) == (t, "forgiven") for call in calls):
+            words = tr("{player} is forgiven a slip slap", player=name)
         case _:
             words = _words(change[-1])
     return {"change": max(undoable), "words": words, "rule": getattr(change[0], "rule", None)}

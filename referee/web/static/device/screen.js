@@ -4,7 +4,7 @@ import { wantsTap } from "../js/awake.js";
 import { h } from "../js/dom.js";
 import { banner } from "../js/game.js";
 import { art, button, cardCount } from "../js/parts.js";
-import { resultText } from "../js/results.js";
+import { resultText } from "../js/formats.js";
 import { undoButton } from "../js/undo.js";
 import { verdictStrip } from "../js/verdict.js";
 import { language, tr } from "../js/words.js";

@@ -8,7 +8,7 @@ const SLOWER = 10;
 const HOLD_MS = 1100; // on the last frame, before it starts again
 const SIDE_PX = 480;
 
-export function photoFinish(finish, players, close) {
+export function photoFinish(finish, players, headStarts, close) {
   const colourOf = (name) => players.find((player) => player.name === name)?.colour;
   const lead = !finish.player ? tr("Too close to call")
     : finish.margin_ms === null ? tr("{player} was first", { player: finish.player })
@@ -19,6 +19,7 @@ export function photoFinish(finish, players, close) {
       h("h2", tr("Photo finish")),
       h("p.lead", lead),
       finish.reason.toLowerCase() !== lead.toLowerCase() && h("p.reason", finish.reason),
+      finish.order.filter((name) => headStarts[name] > 0).map((name) => h("p.head-start", { key: name }, tr("{name}: head start of {ms} ms", { name, ms: headStarts[name] }))),
       h("ul.names", finish.order.map((name) => h("li", { key: name, vars: { colour: colourOf(name) } }, h("span.name", name)))),
       h("input", { type: "range", min: 0, "aria-label": tr("Frame of the slap") }),
       button(tr("Close"), close)));

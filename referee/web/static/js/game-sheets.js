@@ -1,6 +1,7 @@
 // The sheets that open over a game: fixing cards, changing the players, house rules, and leaving.
 
 import { h } from "./dom.js";
+import { historySheet } from "./history.js";
 import { houseRules } from "./house-rules.js";
 import { button, faceButton, facePicture, playerButton, sheet } from "./parts.js";
 import { picture } from "./picture.js";
@@ -26,7 +27,8 @@ export function gameSheet(state) {
     case "cards": return ui.sheet.picking ? facePicker(state.game, ui.sheet.picking, () => pick(null)) : cardsSheet(state.game);
     case "last": return lastCardSheet(state.game);
     case "players": return playersSheet(state);
-    case "rules": return houseRules(state.game.rules, { notes: state.game.rule_notes, tool: undoButton(state.game.undo) });
+    case "rules": return houseRules(state.game.rules, { notes: state.game.rule_notes, players: state.game.players, tool: undoButton(state.game.undo) });
+    case "history": return historySheet(ui.sheet);
     case "leave": return leaveSheet();
   }
 }

@@ -12,7 +12,7 @@ import { undoButton } from "./undo.js";
 import { countsStrip, newFace, verdictChoices, verdictStrip } from "./verdict.js";
 import { tr, trn } from "./words.js";
 
-const CALL_ART = { thief: "thief", who_shouted: "thief", muncher: "muncher", muncher_count: "muncher", munched: "muncher", countdown: "muncher", win: "winner", slip_slap: "hand", tie: "hand" };
+const CALL_ART = { thief: "thief", who_shouted: "thief", muncher: "muncher", muncher_count: "muncher", munched: "muncher", countdown: "muncher", win: "winner", slip_slap: "hand", forgiven: "hand", tie: "hand" };
 const LONG_CALL_CHARS = 32;
 
 const isOver = (game) => game.phase === "over" || game.ended;
@@ -28,7 +28,7 @@ export function gameScreen(state) {
     h(".table",
       picture(camera, seatTags(game.players, camera, { lit: game.due }), muncher(game.muncher), game.paused && h(".veil", tr("Paused")),
         h(".picture-notes", adviceList(camera))),
-      showsFinish(game) && photoFinish(game.finish, game.players, () => toggleFinish(game))),
+      showsFinish(game) && photoFinish(game.finish, game.players, game.rules.head_start, () => toggleFinish(game))),
     h("aside",
       h("ul.players", { class: game.players.length > 3 && "many" }, game.players.map((player) => playerTile(player, game))),
       newFace(game)),

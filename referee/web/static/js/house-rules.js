@@ -1,6 +1,7 @@
 // The sheet of house rules, the same before a game and during it.
 
 import { h } from "./dom.js";
+import { HANDICAPS, handicapsTable } from "./handicaps.js";
 import { sheet, toggle } from "./parts.js";
 import { act } from "./store.js";
 import { tr } from "./words.js";
@@ -22,10 +23,10 @@ const NUMBERS = [
   ["grace_s", tr("Seconds of grace"), tr("A hand this soon after the next card is forgiven."), "any"],
 ];
 
-export const ruleName = (rule) => [...SWITCHES, ...NUMBERS].find(([name]) => name === rule)?.[1] ?? rule;
+export const ruleName = (rule) => [...SWITCHES, ...NUMBERS, ...HANDICAPS].find(([name]) => name === rule)?.[1] ?? rule;
 
-/** `notes` say, by rule, when one that cannot take effect now will. */
-export function houseRules(rules, { notes = {}, advice = null, tool = null }) {
+/** `notes` say, by rule, when one that cannot take effect now will. With `players`, their handicaps are here too. */
+export function houseRules(rules, { notes = {}, players = null, advice = null, tool = null }) {
   const set = (rule, value) => act("set_rule", { rule, value });
   const small = (rule, hint) => (notes[rule] ? h("mark", notes[rule]) : hint);
   return sheet({ title: tr("House rules"), wide: true, tool },
@@ -40,5 +41,6 @@ export function houseRules(rules, { notes = {}, advice = null, tool = null }) {
             async onchange({ target }) {
               if (!(await set(rule, target.value))) target.value = rules[rule];
             },
-          })))));
+          })))),
+    players && [h("h3", tr("Handicaps")), handicapsTable(players, rules, notes)]);
 }

@@ -1,6 +1,8 @@
 // The end of a game: the winner, everybody's figures, and a rematch.
 
 import { h } from "./dom.js";
+import { eveningStrip } from "./evening.js";
+import { resultText, secondsText } from "./formats.js";
 import { art, button } from "./parts.js";
 import { makeHighlights, makeReport } from "./report.js";
 import { act, actSlowly } from "./store.js";
@@ -9,34 +11,29 @@ import { tr } from "./words.js";
 
 const CONFETTI = 26;
 
-const seconds = (ms) => (ms === null ? "–" : tr("{seconds} s", { seconds: (ms / 1000).toLocaleString(document.documentElement.lang, { minimumFractionDigits: 2, maximumFractionDigits: 2 }) }));
-
 const COLUMNS = [
   [tr("Cards"), ({ cards, about }) => (about ? tr("about {count}", { count: cards }) : cards)],
   [tr("Slaps"), ({ stats }) => stats.slaps],
   [tr("Won"), ({ stats }) => stats.slaps_won],
   [tr("Slips"), ({ stats }) => stats.slips],
-  [tr("Fastest"), ({ stats }) => seconds(stats.best_reaction_ms)],
-  [tr("Average"), ({ stats }) => seconds(stats.mean_reaction_ms)],
+  [tr("Fastest"), ({ stats }) => secondsText(stats.best_reaction_ms)],
+  [tr("Average"), ({ stats }) => secondsText(stats.mean_reaction_ms)],
 ];
-
-export const resultText = (winners) => (winners.length === 1 ? tr("{player} wins!", { player: winners[0] }) : tr("It is a draw: {names}!", { names: winners.join(", ") }));
 
 export function results({ game, demo }, backToTable) {
   const { winners, players } = game;
   const title = winners.length ? resultText(winners) : tr("The video is over");
-  const earlier = game.earlier_winners.flat().join(", ");
   const ranked = [...players].sort((a, b) => a.place - b.place);
   return h("main.results",
     winners.length > 0 && h(".confetti", { "aria-hidden": true }, Array.from({ length: CONFETTI }, (_, index) =>
       h("i", { vars: { x: index / CONFETTI, delay: (index * 0.618) % 1, colour: players[index % players.length].colour } }))),
     h(".panel",
       h(".crown", art(winners.length ? "winner" : "referee"), h("h1", title)),
-      earlier && h("p", tr("Winners of the earlier games: {names}.", { names: earlier })),
       h("table",
         h("thead", h("tr", h("td"), COLUMNS.map(([heading]) => h("th", { scope: "col" }, heading)))),
         h("tbody", ranked.map((player) => h("tr", { key: player.name, vars: { colour: player.colour } },
-          h("th", { scope: "row" }, player.name), COLUMNS.map(([, figure]) => h("td", figure(player))))))),
+          h("th", { scope: "row", "data-place": winners.length ? player.place : null }, player.name), COLUMNS.map(([, figure]) => h("td", figure(player))))))),
+      !demo && eveningStrip(game),
       h(".row",
         button(demo ? tr("Watch again") : tr("Rematch"), () => actSlowly(tr("Getting ready…"), "rematch"), "go big"),
         button(demo ? tr("Set up our own game") : tr("Back to set-up"), () => act("set_up")),

@@ -1,4 +1,4 @@
-// Set-up, second step: names and seats, with the house rules and the microphone a tap away.
+// Set-up, second step: names and seats, with the house rules, handicaps and the microphone a tap away.
 
 import { h } from "./dom.js";
 import { art, button, sheet, toggle } from "./parts.js";
@@ -9,7 +9,7 @@ import { hasTyped, takeTyped, typeBox } from "./typing.js";
 import { tr } from "./words.js";
 
 export function playersStep({ camera, setup, limits, films }) {
-  const { players, slapper } = setup;
+  const { players, absent, slapper } = setup;
   const unseated = players.filter((player) => player.clock === null);
   const enough = players.length >= limits.min_players;
   const move = (player, clock) => act("seat_player", { name: player.name, clock });
@@ -24,12 +24,17 @@ export function playersStep({ camera, setup, limits, films }) {
       h("ul.names", players.map(({ name, colour }) =>
         h("li", { key: name, vars: { colour } }, h("span.name", name),
           h("button", { "aria-label": tr("Remove {name}", { name }), onclick: () => act("remove_player", { name }) }, "×")))),
+      absent.length > 0 && players.length < limits.max_players && h("ul.names.absent", { key: "absent", "aria-label": tr("Have played before") }, absent.map(({ name, colour }) =>
+        h("li", { key: name, vars: { colour } },
+          h("button.name", { "aria-label": tr("Add {name}", { name }), onclick: () => act("add_player", { name }) }, `+ ${name}`),
+          h("button", { "aria-label": tr("Forget {name}", { name }), title: tr("Forget {name}", { name }), onclick: () => act("forget_player", { name }) }, "×")))),
       slapper
         ? h("p.advice.loud", { role: "status" }, h("b", slapper), tr(", slap the middle of the table, then take your hand back!"))
         : h("p.advice", { class: enough && !unseated.length ? "good" : "hint" }, hint(enough, unseated, limits, films.open)),
       enough && !films.open && button([art("hand"), slapper ? tr("Stop seating") : tr("Seat by slap")], () => act("seat_by_slap", { on: !slapper }), "with-art sun"),
       h(".row",
         button(tr("House rules"), () => openSheet("rules")),
+        button(tr("Handicaps"), () => openSheet("handicaps", { opened: performance.now() }), "", { disabled: !players.length }),
         !films.open && button(tr("Voices"), () => openSheet("voices"), "", { disabled: !players.length }),
         !films.open && button(tr("Microphone"), () => (openSheet("microphone"), act("test_microphone", { on: true })))),
       button(tr("Next"), next, "go big next", { disabled: !enough || unseated.length > 0 })),

@@ -2,6 +2,8 @@
 
 import { h } from "./dom.js";
 import { familyDataSheet } from "./family-data.js";
+import { handicapsSheet } from "./handicaps.js";
+import { historySheet, openHistory } from "./history.js";
 import { houseRules } from "./house-rules.js";
 import { art } from "./parts.js";
 import { cameraStep, rigsSheet } from "./setup-camera.js";
@@ -24,6 +26,7 @@ export function setupScreen(state) {
   return [
     masthead(h("nav", Object.entries(steps).map(([step, [words]], index) =>
       h("button.step", { key: step, "aria-current": step === ui.step ? "step" : null, onclick: () => change({ step }) }, h("i", index + 1), words)),
+      h("button.link", { onclick: openHistory }, tr("Past games")),
       languages.filter(({ code }) => code !== language).map(({ code, name }) =>
         h("button.language", { key: code, lang: code, onclick: () => act("choose_language", { code }) }, name)))),
     h("main.setup", { key: ui.step }, steps[ui.step][1](state, start)),
@@ -37,6 +40,8 @@ export function setupSheet(state) {
     case "family_data": return familyDataSheet(ui.sheet);
     case "film": return filmSheet(films);
     case "rules": return houseRules(setup.rules, { advice: unfinished.length > 0 && tr("These count from the next new game. A resumed game keeps its own rules.") });
+    case "handicaps": return handicapsSheet(setup, ui.sheet.opened);
+    case "history": return historySheet(ui.sheet);
     case "voices": return voicesSheet(state);
     case "microphone": return microphoneSheet(setup.microphone);
   }
