@@ -264,6 +264,7 @@ _FORMS: dict[str, _Form] = {
     "by": _Form(TypeAdapter(Literal[-1, 1]), lambda: tr("one of {choices}", choices="-1, 1")),
     "order": _Form(TypeAdapter(_Order), lambda: tr("a list of at most {most} names", most=MAX_HANDS)),
     "clock": _Form(TypeAdapter(_Clock), lambda: tr("a number of hours from 0 to 12")),
+    "stack_clocks": _Form(TypeAdapter(Annotated[tuple[_Clock, ...], Field(max_length=MAX_HANDS)]), None),
     "cards": _Form(TypeAdapter(_Count), _cards_wanted),
     **dict.fromkeys(
         ("flips_asked", "flips_seen", "slaps_asked", "slaps_seen", "slaps_misnamed"),

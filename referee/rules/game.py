@@ -274,6 +274,7 @@ def _step(position: Position, record: Record, event: Event) -> None:
         if position.paused_t is None or position.winners:
             label, untold = record.face(event.left_over or "")
             judge_deal(position, Laid(label, None, 0.0, untold) if label else None)
+            position.stack_clocks = event.stack_clocks
     elif isinstance(event, Stack):
         if position.paused_t is None:
             judge_stack(position, event)

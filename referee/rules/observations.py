@@ -76,11 +76,13 @@ class Gap:
 class Deal:
     """A deal was seen, and ended about `t`. Once play has begun, it starts a new game.
 
-    `left_over` is the face on top of the cards that were left over, if they start the pile.
+    `left_over` is the face on top of the cards that were left over, if they start the pile. `stack_clocks` are
+    where its stacks lay, if no seats were given and every stack seems to have been seen.
     """
 
     t: float
     left_over: str | None = None
+    stack_clocks: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -338,6 +340,6 @@ Adjustment: TypeAlias = Award | FixCount | BackIn | SetRule  # these hold from t
 Seating: TypeAlias = Swap | Move | Join | Leave
 Undoable: TypeAlias = Edit | Adjustment | Seating
 Correction: TypeAlias = Undoable | Pause | Listen | Undo
-Seen: TypeAlias = Card | Slap | Take | Gap | Deal | Stack | Retract | SeatFound  # all that vision reports
+Seen: TypeAlias = Card | Slap | Take | Gap | Deal | Stack | Retract | SeatFound | Move | Swap  # all that vision reports
 Experience: TypeAlias = WarmUp  # what the referee brings to a game from earlier at this table
 Observation: TypeAlias = Seen | Shout | Correction | Fine | Experience

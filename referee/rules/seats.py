@@ -14,6 +14,7 @@ MAX_NAME_CHARS = 40
 MAX_SEATS_CHARS = 2000
 # Arms that come from closer together than this cannot be told apart.
 MIN_SEAT_GAP_HOURS = 0.25
+BY_STACK_HOURS = 1.8  # from a seat, as its first flip shows it, to its player's stack
 
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-5][0-9])|(\.[0-9]{1,6}))?")
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # Hangul's fillers, and Braille's blank
@@ -134,6 +135,11 @@ def name_key(name: str) -> str:
 def same_name(a: str, b: str) -> bool:
     """Whether two names would sound and look alike in a call."""
     return name_key(a) == name_key(b)
+
+
+def nearest_clock(clock: float, clocks: Sequence[float], most_hours: float) -> float | None:
+    near = (other for other in clocks if clock_gap_hours(clock, other) <= most_hours)
+    return min(near, key=lambda other: clock_gap_hours(clock, other), default=None)
 
 
 def check_seats(seats: Sequence[Seat]) -> None:

@@ -7,6 +7,8 @@ import numpy as np
 from referee.cards.find.finder import CardFinder
 from referee.rules.labels import UNKNOWN, is_untold
 from referee.rules.observations import Card, Slap
+from referee.vision.closeup.lens import Lens
+from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.locate.deal import DealWatch
 from referee.vision.locate.scout import Scout, Spot
 from referee.vision.pile.backs import Backs
@@ -144,6 +146,8 @@ class Locator:
         if self.trial and not (self.trial.has_known_face or self.trial.has_landing):
             self._set_trial(None)
         known, old = set(self._stages.looker.faces.labels) - self._unproven, self.trial
+        if not self.is_certain:
+            seating.expect(self.deal.stack_clocks(Lens(*spot.card.centre, spot.card.width_px, SPAN_WIDTHS)))
         trial = Trial(self._stages, seating, spot, recent, known, self.is_certain)
         if old and not (trial.has_landing or (trial.has_known_face and not old.has_known_face)):
             self._forget(trial.learnt)

@@ -6,31 +6,28 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.stopwatch import Stopwatch
-from referee.cards.find.outline import centre_and_width, moved
+from referee.cards.find.outline import moved
 from referee.rules.hint import Hint
 from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Retract, Slap, Take
+from referee.vision.aiming import Aimer
 from referee.vision.closeup.lens import Lens
-from referee.vision.closeup.maps import SPAN_WIDTHS
-from referee.vision.closeup.moments import Moment, Moments, MomentsNetwork
+from referee.vision.closeup.moments import NOTICING_S, Moments, MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork, Shot, Shots, area, within
-from referee.vision.pile.looks import Look, Looker
+from referee.vision.pile.looks import Looker
 from referee.vision.pile.reader import PileReader
 from referee.vision.pile.tracker import PileTracker
 from referee.vision.scales import Scales
+from referee.vision.seats.arm_watch import ArmWatch
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.slap.tracker import SlapTracker
 from referee.vision.steady import TableFrame
+from referee.vision.takes import BARED_AREA, TakeWatch
 from referee.vision.view import HandView, View
 
 Watched = Card | Slap | Take | Gap | Retract
 
-_NOTICING_S = 0.15  # from a card or a hand coming down to the first sign of it
-_OFF_CENTRE_WIDTHS, _OFF_SIZE = 0.3, 0.12  # beyond these the lens is aimed again
-_AIMED_CARDS = 3
-_EMPTY, _BARED_AREA = 0.85, 0.25  # the network's chance that there is no pile, and the square widths that must change
-_TAKING_S = 1.5  # from the pile's leaving to its place being seen bare
 _BLINK_S, _BLIND_S = 0.3, 1.0  # without a picture for this long a card may have gone unseen, and for this it is likely
 _BLINK_CHANCE = 0.1
 
@@ -59,9 +56,8 @@ class PileWatch:
         self.reader = PileReader(stages.looker, stages.scales, self._shots, top)
         self._pile = PileTracker(self.reader, seating)
         self.slaps = SlapTracker(stages.judge, self._shots, seating)
-        self._take: Moment | None = None
+        self._arms, self._takes, self._aimer = ArmWatch(self._shots, seating), TakeWatch(), Aimer()
         self._seen_t = first.t
-        self._aimed_at: Look | None = None
 
     @property
     def lens(self) -> Lens:
@@ -71,7 +67,7 @@ class PileWatch:
     def is_bare(self) -> bool:
         """Whether neither a card nor an arm lies where the pile is."""
         shot = self._shots.last
-        return area((shot.card | shot.arm) & within(self._place, 0.6)) < _BARED_AREA
+        return area((shot.card | shot.arm) & within(self._place, 0.6)) < BARED_AREA
 
     @property
     def is_deciding(self) -> bool:
@@ -80,7 +76,7 @@ class PileWatch:
 
     @property
     def horizon(self) -> float:
-        return min(self._shots.last.t - _NOTICING_S, self._pile.deciding_from, self.slaps.deciding_from)
+        return min(self._shots.last.t - NOTICING_S, self._pile.deciding_from, self.slaps.deciding_from)
 
     @property
     def view(self) -> View:
@@ -114,7 +110,9 @@ class PileWatch:
         with stopwatch.stage("motion"):
             noticed = self._moments.see(shot)
         self.slaps.notice(moment for moment in noticed if moment.kind == "slap")
-        self._take = next((moment for moment in noticed if moment.kind == "take"), self._take)
+        self._takes.notice(noticed)
+        with stopwatch.stage("arms"):
+            self._arms.see(noticed)
         with stopwatch.stage("pile"):
             seen += self._pile.see(shot, [moment for moment in noticed if moment.kind == "card"], hint)
             for t in self.slaps.pop_touches():
@@ -137,9 +135,10 @@ class PileWatch:
         return seen
 
     def _judge(self, hint: Hint, *, ending: bool = False) -> list[Slap]:
-        playing = hint.playing
-        self.seating.out = {seat.name for seat in self.seating.seats if playing and seat.name not in playing}
-        slaps = self.slaps.judge(self._place, hint, self._pile.landed_t if self._has_cards else None, ending=ending)
+        landed_t = self._pile.landed_t if self._has_cards else None
+        self.seating.playing = hint.playing
+        with self._arms.at_slap():
+            slaps = self.slaps.judge(self._place, hint, landed_t, ending=ending)
         if self.slaps.newest:
             self.reader.note_slap(self.slaps.newest)
         return slaps
@@ -157,35 +156,21 @@ class PileWatch:
         return self.reader.layout.top.place(self.lens) if self.reader.layout.top else np.zeros(2)
 
     def _is_gone(self, shot: Shot) -> bool:
-        if self._moments.empty < _EMPTY or not self._has_cards or self.slaps.is_judging:
+        if not self._has_cards or self.slaps.is_judging:
             return False
-        landed_t, take = max(self._pile.landed_t, self.reader.landed_t), self._take
-        taken = take is not None and take.odds > 0 and take.t > max(shot.t - _TAKING_S, landed_t - _NOTICING_S)
-        bared = area(self.reader.memory.changed(shot) & within(self._place, 0.6) & ~shot.card) > _BARED_AREA
-        return (taken or bared) and shot.t - landed_t > 2 * _NOTICING_S
+        landed_t = max(self._pile.landed_t, self.reader.landed_t)
+        return self._takes.is_gone(shot, self._moments.empty, self.reader.memory, self._place, landed_t)
 
     def _clear(self, shot: Shot, hint: Hint) -> list[Watched]:
-        take = self._take if self._take and shot.t - self._take.t < _TAKING_S else None
+        take = self._takes.pop(shot.t)
         t = max(take.t if take else shot.t, self._pile.landed_t + 0.01, self.slaps.slapped_t)
-        cards = self._pile.slapped(t - _NOTICING_S, shot.t)
+        cards = self._pile.slapped(t - NOTICING_S, shot.t)
         self._pile.clear(shot)
-        self._take, slaps = None, self.slaps.taken()
-        taker, confidence = self.seating.taker(take.lanes, hint.taker or hint.gatherer) if take else (None, None)
-        return [*cards, *slaps, Take(t, taker, confidence)]
+        taker, confidence = self.seating.taker(take.lanes, hint.taker or hint.gatherer, take) if take else (None, None)
+        return [*cards, *self.slaps.taken(), Take(t, taker, confidence)]
 
     def _aim(self) -> None:
-        """Keeps the pile in the middle as it wanders. That upsets the networks for a moment, so a slap comes first."""
-        looks, lens = [card.look for card in self.reader.layout.cards if card.look][-_AIMED_CARDS:], self.lens
-        if not looks or looks[-1] is self._aimed_at:
-            return
-        self._aimed_at = looks[-1]
-        centres, widths_px = zip(*(centre_and_width(look.outline) for look in looks), strict=True)
-        # The lens has a say too, so that one card that misses the pile does not draw it away.
-        x, y = np.median([*centres, (lens.x, lens.y)], axis=0).tolist()
-        width_px = float(np.median([*widths_px, lens.width_px]))
-        if (
-            np.hypot(x - lens.x, y - lens.y) > _OFF_CENTRE_WIDTHS * lens.width_px
-            or abs(width_px / lens.width_px - 1) > _OFF_SIZE
-        ):
-            self._shots.aim(Lens(x, y, width_px, SPAN_WIDTHS))
+        """A new lens upsets the networks for a moment, so a slap comes first."""
+        if lens := self._aimer.better_lens(self.reader.layout, self.lens):
+            self._shots.aim(lens)
             self.reader.memory.aim(self._shots.last)

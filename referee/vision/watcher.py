@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -152,7 +153,8 @@ class Watcher:
     def _opening(self, trial: Trial) -> list[Deal]:
         """The deal before this pile, if one was seen. A first card that the dealer turned up is its left-over."""
         first, span = next(each for each in trial.held if isinstance(each, Card)), self._locator.deal.span
-        deal = Deal(min(span[1], first.t - _BEFORE_CARD_S)) if span and first.t else None
+        stacks = trial.watch.seating.stack_clocks
+        deal = Deal(min(span[1], first.t - _BEFORE_CARD_S), stack_clocks=stacks) if span and first.t else None
         dealer = self._locator.scout.dealer.before(first.t, trial.watch.lens, trial.watch.seating.nearest)
         if dealer and first.player == dealer and (deal or not self._has_played):
             self._reports.left_over = LeftOver(first.t, deal if self._has_played else None)
@@ -164,4 +166,8 @@ class Watcher:
         if pile:
             self._finishes.extend(pile.slaps.finishes)
             pile.slaps.finishes.clear()
-        return self._reports.tell(self._now, (pile.seating if pile else self._seating).found, seen) if seen else []
+        seating = pile.seating if pile else self._seating
+        moves = [replace(move, t=self._now) for move in seating.pop_moves()]
+        if moves:
+            self._stacks.clear()
+        return [*moves, *(self._reports.tell(self._now, seating.found, seen) if seen else ())]

@@ -10,6 +10,7 @@ from referee.rules.play.ending import name_winner_if_ended
 from referee.rules.play.pile import Laid
 from referee.rules.play.position import Position
 from referee.rules.play.results import result_of
+from referee.rules.seats import BY_STACK_HOURS, nearest_clock
 
 # Vision reports a bare place within this long of the flip that left it so.
 _STACK_LAG_S = 3.0
@@ -26,6 +27,14 @@ def judge_deal(position: Position, left_over: Laid | None) -> None:
     position.belief = replace(position.belief, deal_seen=True)
     if left_over and position.table.players:
         lay_left_over(position, left_over)
+
+
+def every_stack_has_played(position: Position) -> bool:
+    """Whether the players who have flipped sit one by each stack of the deal, so that nobody is still to be found."""
+    stacks = position.stack_clocks
+    seats = [player.clock for player in position.table.players.values() if player.stats.flips]
+    owned = {nearest_clock(seat, stacks, BY_STACK_HOURS) for seat in seats}
+    return len(seats) == len(stacks) and owned == set(stacks)
 
 
 def lay_left_over(position: Position, card: Laid) -> None:

@@ -7,7 +7,7 @@ from referee.rules.counts.guess import Guess
 from referee.rules.doubt import AGREED, LIKELY, doubt_of, hides_the_pile, is_likely, is_sure, is_vouched_for
 from referee.rules.labels import UNKNOWN, is_unread, muncher_count
 from referee.rules.observations import Card, Gap
-from referee.rules.play.deals import lay_left_over
+from referee.rules.play.deals import every_stack_has_played, lay_left_over
 from referee.rules.play.ending import BACK_IN, settle
 from referee.rules.play.pile import Laid
 from referee.rules.play.position import AwaitingShout, Awarded, Disputed, Position
@@ -140,6 +140,7 @@ def _take_turn(position: Position, name: str, flip: Flip, before: Turns) -> None
     if previous and previous != name and name == before.due and not before.taker:
         position.followed.add(previous)
         position.seats_known |= name == position.starter
+    position.seats_known = position.seats_known or every_stack_has_played(position)
     is_new = bool(flip.asks) and turns.muncher == name and position.best.flipper == name
     position.follow_count(flip.asks or 0 if is_new else 0)
     settle(position)

@@ -81,6 +81,7 @@ class Position:
         self.table = Table(setup.seats, setup.colours)
         self.contested = len(setup.seats) > 1  # the only seat found so far has beaten nobody
         self.seats_known = seats_given  # found seats are all known once play has come round
+        self.stack_clocks: tuple[float, ...] = ()  # or once each stack of the deal has a player
         self.followed: set[str] = set()  # whose neighbour has been seen to play after them
         self.t = 0.0
         self.paused_t: float | None = None

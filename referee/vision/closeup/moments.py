@@ -15,6 +15,7 @@ from referee.vision.closeup.shots import Shot
 from referee.vision.scales import chance, log_odds
 
 OPEN_S = float(AGES_S[-2])  # after this long, the network has nothing to add about a moment
+NOTICING_S = 0.15  # from a card or a hand coming down to the first sign of it
 _SAME_MOMENT_S = 0.2  # no two cards land closer together
 _LEAST_CHANCE = 0.03  # of a moment that is worth following
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.cards.find.finder import Found
+from referee.rules.seats import MAX_PLAYERS, MIN_PLAYERS
+from referee.vision.closeup.arms import clock_of
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.closeup.shots import ArmNetwork
@@ -18,6 +20,10 @@ _ROUNDS_S = 6.0  # even a slow dealer is twice round the table in this time
 _ARRIVALS = 5  # in that time, at the places that have had two
 _SAME_PLACE_WIDTHS = 1.0
 _BEFORE_S, _KEPT_FRAMES = 3.0, 6  # between the pictures that are kept, to see what lay there before
+_KEPT_ARRIVALS = 80
+_CLEAR_WIDTHS = 1.5  # from the pile to the nearest stack
+_SAME_STACK_HOURS = 0.8
+_MISSED_SHARE = 0.9  # of the gap that one unseen stack would leave among evenly spaced ones
 
 
 @dataclass(eq=False)
@@ -40,6 +46,7 @@ class DealWatch:
         self.span: tuple[float, float] | None = None
         self._network = network
         self._heaps: list[_Heap] = []
+        self._arrivals: deque[tuple[float, Found]] = deque(maxlen=_KEPT_ARRIVALS)
         self._earlier: deque[TableFrame] = deque(maxlen=_KEPT_FRAMES)
         self._fewest = 2  # heaps that make a deal
         self._checked = 0  # heaps that have been looked for in the earlier pictures
@@ -58,6 +65,7 @@ class DealWatch:
         if heap is None:
             self._heaps = [*(other for other in self._heaps if not other.holds(card)), heap := _Heap(card, colours)]
         heap.arrivals_t.append(t)
+        self._arrivals.append((t, card))
         heaps = self._growing(t)
         if heaps and self.span:
             self.span = self.span[0], t
@@ -69,10 +77,25 @@ class DealWatch:
         """Whether the card lies on one of several heaps that are growing together."""
         return any(heap.holds(card) for heap in self._growing(t))
 
+    def stack_clocks(self, pile: Lens) -> tuple[float, ...]:
+        """Where the deal's stacks lie round this pile. Empty if there is room for one that was out of sight."""
+        since_t = self.span[0] - _ROUNDS_S if self.span else np.inf
+        places = [pile.to_widths(np.array(card.centre)) for t, card in self._arrivals if t > since_t]
+        clocks = np.sort([clock_of(place) for place in places if np.hypot(*place) > _CLEAR_WIDTHS])
+        gaps = np.diff(clocks, append=clocks[:1] + 12)
+        ends = clocks[gaps > _SAME_STACK_HOURS]
+        if not MIN_PLAYERS <= len(ends) <= MAX_PLAYERS:
+            return ()
+        starts = np.roll(ends + gaps[gaps > _SAME_STACK_HOURS], 1)
+        stacks = np.sort((starts + (ends - starts + 1e-6) % 12 / 2) % 12)
+        widest = np.diff(stacks, append=stacks[0] + 12).max()
+        return tuple(stacks.round(2).tolist()) if widest < _MISSED_SHARE * 24 / (len(stacks) + 1) else ()
+
     def forget(self) -> None:
         """Play has begun, or goes on."""
         self.span, self._heaps, self._checked = None, [], 0
         self._earlier.clear()
+        self._arrivals.clear()
 
     def _growing(self, t: float) -> list[_Heap]:
         heaps = [heap for heap in self._heaps if heap.arrivals(t) > 1]

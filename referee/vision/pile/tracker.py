@@ -94,7 +94,7 @@ class PileTracker:
         for flip, is_ripe in zip(flips, ripe, strict=True):
             if is_ripe and flip.t > self._met_t and flip.moment and flip.noticed > 0 and self.reader.odds(flip) > 0:
                 self._met_t = flip.t + _FLIP_S / 2
-                self._seating.meet(flip.t, flip.moment.clock, flip.moment.left)
+                self._seating.meet(flip.t, flip.moment.clock, flip.moment.left, flip.moment)
                 self._owners.clear()
         evidence = [(flip, flip.noticed, flip.looks, flip.state, flip.is_slap, flip.fresh_area) for flip in flips]
         state = evidence, ripe, self._seating.found
@@ -129,7 +129,8 @@ class PileTracker:
             return Candidate(odds, flip.label, self._seating.anybody, flip.turns)
         grounds = moment.odds, self._seating.seats
         if moment not in self._owners or self._owners[moment][0] != grounds:
-            self._owners[moment] = grounds, self._seating.owners(moment.lanes, moment.heads[:, Head.LEFT], True)
+            lefts = moment.heads[:, Head.LEFT]
+            self._owners[moment] = grounds, self._seating.owners(moment.lanes, lefts, True, moment)
         return Candidate(odds, flip.label, self._owners[moment][1], flip.turns)
 
     def _tell(self, flip: Flip, now: float) -> list[Told]:
@@ -163,7 +164,7 @@ class PileTracker:
             self._ran_backwards = _runs_backwards(belief.turns, card.player)
         if belief.turns.expects(card.player):
             if is_likely(belief.player_chance):
-                self._seating.learn(card.player, flip.moment.clock, flip.moment.left, True)
+                self._seating.learn(card.player, flip.moment.clock, flip.moment.left, True, flip.moment)
                 self._owners.clear()
             return []
         if ran_backwards and self._ran_backwards:

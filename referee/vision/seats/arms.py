@@ -19,6 +19,7 @@ _OTHER_HAND, _OTHER_HAND_FLIPS = 0.3, 0.04  # how often a player slaps, and flip
 _WRONG_SIDE = 0.02  # how often a hand that is plainly a left or a right is not
 _KEPT_FLIPS = 0.9  # the weight that the earlier flips, or slaps, keep at each new one
 _GUESSED_SLAPS = 3
+_FAR_HOURS = 1.3  # from both of a player's arms: further than anybody leans
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +59,12 @@ class Arms:
         return cls(seat + _OUTWARDS * _ARM_HOURS, np.full(2, _TYPED_HOURS**2), np.zeros(2))
 
     @classmethod
-    def first_seen(cls, seen: Sighting, side: int) -> "Arms":
-        own = np.arange(2) == side
-        clocks = seen.seats[side, 0] + _OUTWARDS * _ARM_HOURS
+    def first_seen(cls, seen: Sighting, side: int, stack_clock: float | None = None) -> "Arms":
+        """A stack lies between its player's arms, and so shows how far apart they are."""
+        own, seat = np.arange(2) == side, seen.seats[side, 0]
+        clocks = seat + _OUTWARDS * _ARM_HOURS
+        if stack_clock is not None:
+            clocks += ~own * ((stack_clock - seat + 6) % 12 - 6)
         return cls(clocks, np.where(own, _FLIP_SPREAD_HOURS, _OTHER_ARM_HOURS) ** 2, own * 1.0)
 
     @property
@@ -73,6 +77,14 @@ class Arms:
         scales = np.sqrt(self.variances + _spread(seen) ** 2)[:, None]
         near = 0.39 / scales * (1 + (self._gaps(seen) / scales) ** 2 / _FREEDOM) ** (-(_FREEDOM + 1) / 2)
         return np.asarray(self._shares(seen.flipping)[:, None] * seen.sides * near)
+
+    def is_far_from(self, seen: Sighting) -> bool:
+        return bool(np.abs(self._gaps(seen)).min() > _FAR_HOURS)
+
+    def seat_for(self, seen: Sighting) -> float:
+        """Where this player would sit, to be seen so."""
+        side = (self._shares(seen.flipping) * seen.sides[:, 0]).argmax()
+        return float(self.seat + self._gaps(seen)[side, 0]) % 12
 
     def after(self, seen: Sighting) -> "Arms":
         """That arm was this player's. The further off it is, the less it teaches."""

@@ -6,11 +6,12 @@ over in every round, and so does one seat for two neighbours, since it flips twi
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.rules.seats import MAX_PLAYERS
+from referee.rules.seats import BY_STACK_HOURS, MAX_PLAYERS, nearest_clock
 from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.seats.arms import LEFT, RIGHT, Arms, Sighting, handedness
 
@@ -22,6 +23,8 @@ _RUN_OUT, _DEALT_CARDS = 0.3, 8  # that one has run out who has flipped as many 
 _UNSEEN_SEATS, _FEWEST_UNSEEN = 0.25, 2e-5  # per hour: before play, and however often a place has been passed over
 _ELBOW_ROOM_HOURS = 1.15  # few children sit closer together
 _STRAY = 1e-4  # per hour: an arm is a known player's, wherever it seems to come from
+_STACK_HOURS = 0.8  # how far a seat usually seems to be from its stack
+_AT_STACK, _NO_STACK = 2.0, 0.05  # how much likelier a player is at a stack that is nobody's yet, and at none
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +54,26 @@ class Hypothesis:
     way: int  # 1 for clockwise
     players: tuple[Player, ...]
     unseen: Floats
+    stack_clocks: tuple[float, ...] = ()  # of the deal, if all its stacks were seen
     last: Player | None = None  # who laid the top card
+
+    @cached_property
+    def free_stacks(self) -> list[float]:
+        """Those that no player sits by."""
+        owned = {nearest_clock(player.clock, self.stack_clocks, BY_STACK_HOURS) for player in self.players}
+        return [clock for clock in self.stack_clocks if clock not in owned]
+
+    @cached_property
+    def expected(self) -> Floats:
+        """`unseen`, given the stacks."""
+        if not self.stack_clocks:
+            return self.unseen
+        gaps = (CLOCKS - np.array(self.free_stacks)[:, None] + 6) % 12 - 6
+        return np.asarray(self.unseen * (_NO_STACK + _AT_STACK * np.exp(-((gaps / _STACK_HOURS) ** 2) / 2).sum(0)))
 
     def newcomers(self, seen: Sighting) -> Floats:
         """For each side and direction, how likely such an arm is from somebody who has not yet played."""
-        unseen = np.interp(seen.seats, CLOCKS, self.unseen, period=12) * (len(self.players) < MAX_PLAYERS)
+        unseen = np.interp(seen.seats, CLOCKS, self.expected, period=12) * (len(self.players) < MAX_PLAYERS)
         for player in self.players:
             gaps = np.abs((seen.seats - player.clock + 6) % 12 - 6)
             unseen = unseen * np.minimum(gaps / _ELBOW_ROOM_HOURS, 1) ** 6
@@ -69,7 +87,8 @@ class Hypothesis:
             fit = float(player.arms.fits(seen).sum()) + _STRAY
             yield self._step(others, moved, fit)
         for side in (RIGHT, LEFT):
-            arms, fit = Arms.first_seen(seen, side), float(self.newcomers(seen)[side, 0])
+            stack_clock = nearest_clock(float(seen.seats[side, 0]), self.free_stacks, BY_STACK_HOURS)
+            arms, fit = Arms.first_seen(seen, side, stack_clock), float(self.newcomers(seen)[side, 0])
             yield self._step(self.players, Player(t, arms, arms.seat), fit)
 
     def after_slap(self, seen: Sighting) -> "Hypothesis":
@@ -80,7 +99,7 @@ class Hypothesis:
     def _step(self, others: Sequence[Player], player: Player, fit: float) -> "Hypothesis":
         unseen, last = self.unseen, self.last
         if last is None:
-            turn = 1 / (len(self.players) + 12 * float(unseen.mean()))
+            turn = 1 / (len(self.players) + 12 * float(self.expected.mean()))
         elif last.since_t == player.since_t:
             turn = _AGAIN
         else:
@@ -92,19 +111,21 @@ class Hypothesis:
                 if other.since_t != last.since_t and self.way * (other.clock - last.clock) % 12 < step
             ]
             turn = (1 - _AGAIN) * float(np.prod([other.pass_chance for other in passed]))
-            turn *= float(np.exp(-12 * (unseen * between).mean()))
+            turn *= float(np.exp(-12 * (self.expected * between).mean()))
             unseen = np.maximum(np.where(between, unseen * _PASSED_OVER, unseen), _FEWEST_UNSEEN)
             others = [replace(other, passed=other.passed + 1) if other in passed else other for other in others]
         player = replace(player, flips=player.flips + 1, passed=0)
-        return Hypothesis(self.weight * fit * turn, self.way, (*others, player), unseen, player)
+        return Hypothesis(self.weight * fit * turn, self.way, (*others, player), unseen, self.stack_clocks, player)
 
 
 class Hypotheses:
-    def __init__(self, known: Sequence[tuple[float, Arms]] = ()) -> None:
+    def __init__(self, known: Sequence[tuple[float, Arms]] = (), stack_clocks: tuple[float, ...] = ()) -> None:
         """The `known` players are proven, each since the time given."""
         players = tuple(Player(since_t, arms, arms.seat, _DEALT_CARDS) for since_t, arms in known)
         unseen = np.full(len(CLOCKS), _UNSEEN_SEATS * _PASSED_OVER ** bool(known))
-        self._all = [Hypothesis(1.0, 1, players, unseen), Hypothesis(_MIRRORED, -1, players, unseen)]
+        self._all = [
+            Hypothesis(weight, way, players, unseen, stack_clocks) for weight, way in ((1, 1), (_MIRRORED, -1))
+        ]
 
     @property
     def best(self) -> Hypothesis:

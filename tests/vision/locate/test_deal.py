@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from referee.vision.locate.deal import DealWatch
-from tests.vision.drawn import ExactMaps, Lying, frame
+from tests.vision.drawn import PILE, ExactMaps, Lying, frame
 
 PLACES = [(-3, 0), (3, 1)]
 BACKS = [Lying("back", *place) for place in PLACES]
@@ -34,3 +35,14 @@ def test_a_pile_of_faces_beside_a_stack_is_no_deal():
 @pytest.mark.parametrize("expected", [False, True])
 def test_one_heap_is_a_deal_only_once_the_game_is_over(expected):
     assert (watched([], [BACKS[0]._replace(turn=turn) for turn in range(6)], expected).span is not None) == expected
+
+
+@pytest.mark.parametrize(
+    ("clocks", "stacks"),
+    [((3, 9), (3, 9)), ((11.8, 0.2, 4, 8.5), (0, 4, 8.5)), ((4, 8), ()), ((1, 3.5, 6, 8.5), ())],
+    ids=["two", "a stack that lies in two heaps", "room for a third", "room for a fifth"],
+)
+def test_the_stacks_are_told_only_if_they_leave_no_room_for_another(clocks, stacks):
+    backs = [Lying("back", 3 * np.sin(clock * np.pi / 6), -3 * np.cos(clock * np.pi / 6)) for clock in clocks]
+    watch = watched([], [back._replace(turn=turn) for turn in range(4) for back in backs])
+    assert sorted(round(clock, 1) % 12 for clock in watch.stack_clocks(PILE)) == list(stacks)

@@ -68,3 +68,24 @@ def test_any_table_has_its_own_players(seed):
             due = int(rng.integers(players))
     nearest = [np.argmin([clock_gap_hours(seat.clock, true) for true in seats]) for seat in seating.found]
     assert sorted(nearest) == list(range(players))
+
+
+def test_the_deals_stacks_say_where_nobody_sits():
+    """An arm from a little before the first player's seat is their other one, unless a stack lay there."""
+
+    def chance(stacks):
+        seating = Seating(None)
+        seating.expect(stacks)
+        for t, clock in enumerate((3.8, 5.2, 7.7)):
+            seating.meet(t + 1, clock, RIGHT if t else LEFT)
+        return seating.chances(1.9, RIGHT)["3 o'clock"]
+
+    assert chance((1.5, 3, 6, 8.5, 11)) < chance(()) < chance((0, 3, 6, 8.5))
+
+
+def test_a_player_whose_stack_was_not_seen_is_found_all_the_same():
+    seating = Seating(None)
+    seating.expect((6, 12))
+    for t, clock in enumerate((5.2, 8.2, 11.2) * 3):
+        seating.meet(t + 1, clock, RIGHT)
+    assert len(seating.found) == 3
