@@ -12,7 +12,7 @@ from referee.rules.calls import PATTERN_NAMES, SLAP_CALLS, Call
 from referee.rules.game import Game
 from referee.rules.head_start import Hand, hands_of
 from referee.rules.house import HouseRules
-from referee.rules.observations import Card, Sighting, Slap
+from referee.rules.observations import Card, SetRule, Sighting, Slap
 from referee.rules.play.slaps import Ruling
 from referee.rules.record import Record
 from referee.rules.state import Result
@@ -49,7 +49,7 @@ class JudgedSlap:
 
 @dataclass(frozen=True)
 class Recap:
-    """One game, from its first flip at `start_t` to its last call or card at `end_t`."""
+    """One game, from its first flip at `start_t` to its last call or card at `end_t`, with the `rules` of then."""
 
     result: Result
     rules: HouseRules
@@ -66,7 +66,9 @@ def recaps(log: GameLog) -> list[Recap]:
     game.finish(log.footage_ends_t)
     state, history = game.state, game.history()
     calls = sorted(game.calls, key=_time)
-    slaps = list(_slaps(log, history, calls))
+    events = Record(log.setup, log.observations).events
+    slaps = list(_slaps(log, history, calls, {event.t for event in events if isinstance(event, Ruling)}))
+    changes = [event for event in events if isinstance(event, SetRule) and not game.refusal(event)]
     deals_t = [-math.inf, *(call.t for call in calls if call.call == "new_game"), math.inf]
     found = []
     for result, (after_t, until_t) in zip(state.results or (state.result,), itertools.pairwise(deals_t), strict=False):
@@ -76,13 +78,17 @@ def recaps(log: GameLog) -> list[Recap]:
         its_slaps = tuple(slap for slap in slaps if after_t < slap.t <= until_t)
         times = [*(card.t for card in cards[-1:]), *(call.t for call in its_calls[-1:])]
         start_t = cards[0].t if cards else 0.0
-        found.append(Recap(result, state.rules, start_t, max(times, default=0.0), seen, its_slaps, its_calls))
+        end_t, rules = max(times, default=0.0), log.setup.rules
+        for change in changes:
+            rules = rules.changed({change.rule: change.value}) if change.t <= end_t else rules
+        found.append(Recap(result, rules, start_t, end_t, seen, its_slaps, its_calls))
     return found
 
 
-def _slaps(log: GameLog, history: Sequence[Sighting], calls: Sequence[Call]) -> Iterator[JudgedSlap]:
+def _slaps(
+    log: GameLog, history: Sequence[Sighting], calls: Sequence[Call], ruled_t: set[float]
+) -> Iterator[JudgedSlap]:
     seen = {each.t: each for each in log.observations if isinstance(each, Slap)}
-    ruled = {event.t for event in Record(log.setup, log.observations).events if isinstance(event, Ruling)}
     flips_t = [0.0, *(each.t for each in history if isinstance(each, Card)), math.inf]
     slaps = (each for each in history if isinstance(each, Slap))
     for flips, on_one_card in itertools.groupby(slaps, lambda slap: bisect.bisect(flips_t, slap.t)):
@@ -91,7 +97,7 @@ def _slaps(log: GameLog, history: Sequence[Sighting], calls: Sequence[Call]) -> 
             is_good = flips_t[flips - 1] > 0 and any(call.call in _ON_A_PATTERN for call in its_calls)
             hands = _hands(as_seen, (slap.t - flips_t[flips - 1]) * 1000 if is_good else None)
             winner = last.player if last and last.call in _WINS else None
-            by_table = last is not None and (slap.t in ruled or last.call == "takes")
+            by_table = last is not None and (slap.t in ruled_t or last.call == "takes")
             margin_ms = as_seen.margin_ms if as_seen.margin_ms is not None or len(hands) < 2 else hands[1].lag_ms
             yield JudgedSlap(slap.t, hands, margin_ms, winner, by_table, tuple(its_calls))
 

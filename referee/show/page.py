@@ -35,7 +35,7 @@ svg { display: block; width: 100%; margin-bottom: .4rem; font-size: 16px; fill: 
 svg path { shape-rendering: crispEdges }
 svg line { stroke: #e2d5b8 }
 svg polyline { fill: none; stroke-width: 4; stroke-linejoin: round; stroke-linecap: round }
-.best { display: grid; grid-template-columns: repeat(auto-fill, minmax(12.5rem, 1fr)); gap: .8rem }
+.best { display: grid; grid-template-columns: repeat(auto-fit, minmax(12.5rem, 1fr)); gap: .8rem }
 article, details { padding: .6rem; border-radius: .7rem; background: #fff; break-inside: avoid }
 article { border-top: .5rem solid var(--colour) }
 article img { margin: .4rem 0 }

@@ -103,11 +103,11 @@ def _best(best: BestMoment, colours: Mapping[str, str], stills: Sequence["Still"
     clip, colour = best.clip, colours[best.player]
     hand = next((hand for hand in clip.slap.hands if hand.player == best.player), None) if clip.slap else None
     down_s = (hand.lag_ms or 0) / 1000 + _DOWN_S if hand else _SETTLED_S
-    title = tr(best.title)
-    if hand and hand.lag_ms and clip.slap and clip.slap.winner != best.player:
-        title += ": " + tr("{ms} ms", ms=format(hand.lag_ms, "+.0f"))
-    elif hand and hand.reaction_ms:
-        title += f": {seconds_text(hand.reaction_ms)}"
+    if hand and clip.slap and clip.slap.winner == best.player:
+        figure = seconds_text(hand.reaction_ms) if hand.reaction_ms else ""
+    else:
+        figure = tr("{ms} ms", ms=format(hand.lag_ms, "+.0f")) if hand and hand.lag_ms else ""
+    title = ": ".join(filter(None, (tr(best.title), figure.replace(" ", "\N{NO-BREAK SPACE}"))))
     picture = _picture(_nearest(stills, clip.t + down_s), colours, _BEST_PX, title) if stills else ""
     head = f"{element('h3', best.player)}{element('p', title)}"
     return f'<article style="--colour: {colour}">{head}{picture}<p><small>{_told(clip)}</small></p></article>'

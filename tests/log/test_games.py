@@ -2,8 +2,7 @@
 
 import pytest
 
-from referee.game.replay import judge_log
-from referee.show.report import Report
+import referee
 from tests.game.fakes import lines_of, write_log
 
 SETUP = {"type": "setup", "players": "Ann@6,Bo@12", "stacks": {"Ann": 5, "Bo": 1}}
@@ -37,10 +36,14 @@ def test_the_terminal_gives_each_game(run, log, tmp_path):
     assert "близько 26 карт" in run("replay", log, "--language", "uk").out
 
 
-def test_the_report_gives_each_game(log, tmp_path):
-    game, _ = judge_log(log)
-    Report(tmp_path / "report", "games").write(game.state, game.calls, game.history())
-    page = next((tmp_path / "report").glob("*.html")).read_text(encoding="utf-8")
-    assert "Game 1: Ann won." in page
-    assert "Game 2: The game was not played to its end." in page
+def test_the_report_and_the_library_give_each_game(run, log, tmp_path):
+    run("replay", log, "--report", "report")
+    page = (tmp_path / "report/index.html").read_text(encoding="utf-8")
+    assert "game 1</p>\n<h1>Ann wins!" in page
+    assert "game 2</p>\n<h1>The game was not played to its end." in page
     assert "<td>about 26</td>" in page
+    result = referee.result(log)
+    assert [(game.winners, game.players[0].about) for game in (*result.earlier, result)] == [
+        (("Ann",), False),
+        ((), True),
+    ]

@@ -5,7 +5,7 @@ import pytest
 from referee import InputError
 from referee.game.recap import recaps
 from referee.log.file import GameLog
-from referee.rules.observations import FixSlap, Overrule, Slap
+from referee.rules.observations import FixSlap, Overrule, SetRule, Slap
 from referee.show.chart import card_counts, longest_leader
 from referee.show.clips import all_clips, best_moments, is_overruled, typed_clips, usual_clips
 from tests.rules.script import FOUR, sightings, table
@@ -93,3 +93,8 @@ def test_each_deal_has_its_own_slaps_and_its_own_chart():
     ]
     assert longest_leader(first) == ("Cy", pytest.approx(2 / 3.4, abs=0.01))
     assert next(card_counts(log, games[1:])) == second
+
+
+def test_a_head_start_that_is_set_after_a_game_is_not_told_of_it():
+    log = log_of(f"{SLAPPED} Cy< Cy:jam deal Ann:tuna", SetRule(4.45, "head_start", "Bo:100"))
+    assert [game.rules.head_start for game in recaps(log)] == [{}, {"Bo": 100}]
