@@ -162,7 +162,7 @@ class PileWatch:
         return self._takes.is_gone(shot, self._moments.empty, self.reader.memory, self._place, landed_t)
 
     def _clear(self, shot: Shot, hint: Hint) -> list[Watched]:
-        take = self._takes.pop(shot.t)
+        take = self._takes.pop()
         t = max(take.t if take else shot.t, self._pile.landed_t + 0.01, self.slaps.slapped_t)
         cards = self._pile.slapped(t - NOTICING_S, shot.t)
         self._pile.clear(shot)

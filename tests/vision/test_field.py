@@ -12,6 +12,7 @@ import pytest
 import referee
 from referee.rules.doubt import is_likely, is_sure
 from referee.video.file import VideoFile
+from referee.vision.closeup.moments import Moments
 from referee.vision.locate.dealer import Dealer
 from referee.vision.locate.scout import Scout
 from referee.vision.slap.hand_finder import HandFinder
@@ -188,3 +189,19 @@ def test_a_card_on_top_of_another_is_no_left_over_however_busy_its_player_was(fr
     monkeypatch.setattr(Dealer, "before", lambda *_: CARDS[1]["player"])
     cards, _ = watch((t - BETWEEN_FLIPS_T, image) for t, image in frames if t >= BETWEEN_FLIPS_T)
     assert [card["player"] for card in cards] == [card["player"] for card in CARDS[1:]]
+
+
+def test_a_pile_whose_taking_the_network_misses_has_gone_once_its_place_is_empty(watch, tmp_path, monkeypatch):
+    """The network calls the place empty only after the picture has settled, when nothing is changing any more."""
+    take, see = next(line for line in TRUTH if line["type"] == "take"), Moments.see
+
+    def slow(moments, shot):
+        noticed = see(moments, shot)
+        moments.empty *= shot.t > take["t"] + 0.7
+        return [moment for moment in noticed if moment.kind != "take"]
+
+    monkeypatch.setattr(Moments, "see", slow)
+    video = takewhile(lambda frame: frame.t <= take["t"] + 1.3, VideoFile(DATASETS / "short" / "game.mp4"))
+    watch((frame.t, frame.image) for frame in video)
+    lines = map(json.loads, (tmp_path / "log.jsonl").read_text().splitlines())
+    assert [line["t"] for line in lines if line["type"] == "take"] == [pytest.approx(take["t"] + 1, abs=0.35)]
