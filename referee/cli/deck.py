@@ -65,7 +65,9 @@ def learn(
     print(f"New faces in {folder}: {len(new)}")
     _list_faces(learnt, {label: f"seen {faces.sightings(label)}x" for label in new})
     _show(learnt, sheet)
-    _say_what_to_rename(learnt, {label: faces.sightings(label) for label in new})
+    _say_what_to_rename(learnt, new)
+    if not is_photo:
+        print(f'If it is a video of a game, you can tap the faces on the page instead: referee review "{source}"')
 
 
 @deck.command()
@@ -117,17 +119,17 @@ def _learn_video(video: Path, faces: "Faces", folder: Path) -> list[str]:
 
     footage = VideoFile(video)
     faces.save(folder)  # a folder that cannot be made is refused before the wait
-    learner, new = DeckLearner(faces), []
+    learner, known = DeckLearner(faces), faces.labels
     with Transcript(footage.duration_s) as transcript:
         for frame in footage:
             transcript.reach(frame.t)
-            if labels := learner.see(frame):
-                new += labels
+            if learner.see(frame):
                 faces.save(folder)  # an interruption loses nothing
     transcript.warn(footage.warning)
     if not faces.labels:
         raise InputError(f"No card came to rest face up in {video}. Film from above, and let go of each card.")
-    return new
+    faces.save(folder)
+    return [label for label in faces.labels if label not in known]
 
 
 def _learn_photos(source: Path, faces: "Faces", folder: Path) -> list[str]:
@@ -172,18 +174,15 @@ def _show(cards: "Deck", sheet: Path | None) -> None:
         typer.launch(str(path))
 
 
-def _say_what_to_rename(cards: "Deck", sightings: dict[str, int]) -> None:
+def _say_what_to_rename(cards: "Deck", new: list[str]) -> None:
     from referee.cards.deck.review import alike_groups, listed
 
     print("\nRename the photos, keeping the ending .png:")
     print("  the Thief as thief.png (several go in a folder called thief)")
     print("  each Muncher by its number, as muncher-1.png, muncher-2.png or muncher-3.png")
     print("  the back, if it is there, as back.png, and each food as you like")
-    groups = [[photo.label for photo in group if photo.label in sightings] for group in alike_groups(cards)[1]]
+    groups = [[photo.label for photo in group if photo.label in new] for group in alike_groups(cards)[1]]
     for group in groups:
         if len(group) in (2, 3):
             print(f"{listed(group)} differ only in a detail, as Munchers do.")
-    usual = sorted(sightings.values())[len(sightings) // 2]
-    if rare := [label for label, count in sightings.items() if count < usual and not any(label in g for g in groups)]:
-        print(f"Thieves and Munchers are rarer than foods, so look first at {listed(rare)}.")
     print(f'Then run: referee deck check "{cards.folder}"')

@@ -1,13 +1,18 @@
 """Learns a deck's faces from footage of cards being dealt or played, anywhere in the picture."""
 
+import math
+from collections import deque
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
 from referee.base.arrays import Image
 from referee.base.stopwatch import Stopwatch
 from referee.cards.deck.faces import Faces
-from referee.cards.find.finder import CardFinder
+from referee.cards.find.finder import CardFinder, Found
 from referee.cards.find.outline import filled
+from referee.rules.labels import BACK, UNKNOWN, is_untold
 from referee.video.frame import Frame
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SIDE_PX, SPAN_WIDTHS, Layer
@@ -20,6 +25,9 @@ _RETRY_S = 0.1
 _PATIENCE_S = 3.0  # for the dealer's fingers to leave a card
 _FINGER_SHARE = 0.02  # of a card
 _MOST_WAITING = 4
+_BACK_SIGHTINGS = 6  # more than a deck has copies of a face
+_SAME_PLACE_WIDTHS = 1.0
+_LANDINGS_KEPT = 120  # two decks
 
 
 class DeckLearner:
@@ -32,6 +40,8 @@ class DeckLearner:
         self._waiting: list[Spot] = []
         self._table: Image | None = None
         self._tried_t = -np.inf
+        self._landings: deque[tuple[str, Found]] = deque(maxlen=_LANDINGS_KEPT)
+        self._stacks: list[Found] = []
 
     def see(self, frame: Frame) -> list[str]:
         """The labels of the faces that this frame added."""
@@ -56,6 +66,27 @@ class DeckLearner:
         if np.count_nonzero(arm[face] > 0) > _FINGER_SHARE * np.count_nonzero(face):
             return False
         card = self._finder.look_again(image, spot.card)
-        if card and not self._backs.match(reading := self._faces.read(image, card.outline), image, card.outline):
-            self._faces.remember(image, reading)
+        if card is None:
+            return True
+        reading = self._faces.read(image, card.outline)
+        # A tall or shaded stack shows the back so poorly that it would pass for a new face.
+        is_stack = reading.novel and _is_near(card, self._stacks)
+        if not (is_stack or self._backs.match(reading, image, card.outline)):
+            self._note(self._faces.remember(image, reading), card)
         return True
+
+    def _note(self, label: str, found: Found) -> None:
+        """Faces land on one another. What shows again and again, in places where no other ever lies, is the back."""
+        if label == UNKNOWN:
+            return
+        self._landings.append((label, found))
+        others = [card for other, card in self._landings if other != label]
+        alone = [card for same, card in self._landings if same == label and not _is_near(card, others)]
+        places = sum(not _is_near(card, alone[:index]) for index, card in enumerate(alone))
+        if is_untold(label) and len(alone) >= _BACK_SIGHTINGS and 2 <= places <= len(alone) / 2:
+            self._faces.rename(label, BACK)
+            self._stacks = alone
+
+
+def _is_near(card: Found, others: Iterable[Found]) -> bool:
+    return any(math.dist(card.centre, other.centre) < _SAME_PLACE_WIDTHS * card.width_px for other in others)
