@@ -30,7 +30,6 @@ from referee.game.dates import filmed_on, played_on
 from referee.game.opening import open_referee, video_setup
 from referee.game.playback import play_through
 from referee.game.replay import changed_log, deck_warning, judge_log
-from referee.game.retelling import Retelling
 from referee.log.file import GameLog, is_log
 from referee.log.sources import Sources
 from referee.rules.calls import LAST_WORDS_S, Call
@@ -133,14 +132,11 @@ def _replay_log(
 
 
 def _render_log(log: GameLog, footage: "Footage", rendering: "Rendering") -> None:
-    from referee.vision.view import View
+    from referee.review.render import render_corrected
 
-    retelling = Retelling(log)
     with Transcript(footage.duration_s) as transcript:
-        for step in retelling.play(footage.with_sound()):
-            rendering.add(step, View(), retelling.game.state)
-            if step.frame:
-                transcript.reach(step.frame.t)
+        for t in render_corrected(log, footage, rendering):
+            transcript.reach(t)
     transcript.warn(footage.warning)
 
 

@@ -27,6 +27,7 @@ from referee.rules.observations import (
     Seen,
     Shout,
     Sighting,
+    Slap,
     Undoable,
 )
 from referee.rules.seats import Seat
@@ -197,6 +198,17 @@ class Referee:
         """The game so far, as reading its log would give it, whether or not one is kept."""
         with self._lock:
             return GameLog(self.setup, self._game.observations, last_t=self.now, footage_ends_t=self.now)
+
+    def state_at(self, t: float) -> GameState:
+        """The game as it stood then, with every correction so far."""
+        with self._lock:
+            return self._game.state_at(t)
+
+    @property
+    def slaps_as_seen(self) -> list[Slap]:
+        """As vision reported them, whatever the table has said of them since."""
+        with self._lock:
+            return self._game.slaps_as_seen
 
     @property
     def gaps(self) -> list[Gap]:

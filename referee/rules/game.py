@@ -1,5 +1,6 @@
 """A game is a fold over its observations, so late ones, corrections, undo and resuming are all one mechanism."""
 
+import bisect
 import copy
 import math
 from collections import defaultdict, deque
@@ -13,16 +14,20 @@ from referee.rules.calls import Call, identity
 from referee.rules.hint import Hint
 from referee.rules.observations import (
     Addition,
+    Adjustment,
     Card,
     Correction,
+    Counts,
     Deal,
     Experience,
     Fine,
     Fix,
+    FixCount,
     Gap,
     Listen,
     Mark,
     Observation,
+    Pause,
     Remove,
     Seating,
     Seen,
@@ -34,7 +39,7 @@ from referee.rules.observations import (
     Undo,
     Undoable,
 )
-from referee.rules.play.corrections import apply_adjustment, check_adjustment, check_player
+from referee.rules.play.corrections import apply_adjustment, apply_counts, check_adjustment, check_player
 from referee.rules.play.deals import judge_deal, judge_stack
 from referee.rules.play.ending import settle
 from referee.rules.play.flips import judge_card, judge_gap
@@ -118,6 +123,15 @@ class Game:
     def gaps(self) -> list[Gap]:
         return [event for event in self._record.events if isinstance(event, Gap)]
 
+    @property
+    def slaps_as_seen(self) -> list[Slap]:
+        """As vision reported them, whatever the table has said of them since."""
+        return self._record.slaps_as_seen
+
+    def state_at(self, t: float) -> GameState:
+        """The game as it stood then, with every correction so far."""
+        return state_of(self._position_at(t))
+
     def history(self, count: int | None = None) -> list[Sighting]:
         """The last `count` sightings, or all of them, as corrected and in order of time. None is from a pause."""
         newest: list[Sighting] = []
@@ -146,17 +160,14 @@ class Game:
             if not isinstance(correction, Remove) and correction.player is not None:
                 check_player(self._position.table, correction.player)
             if isinstance(correction, Addition):
-                if correction.target > correction.t:
-                    raise InputError(
-                        tr(
-                            "Nothing can be added at {target} s: that is still to come.",
-                            target=format(correction.target, "g"),
-                        )
-                    )
+                _check_is_past(correction.target, correction.t)
             elif not self._record.has_target(correction):
                 raise InputError(
                     tr("There is nothing of that kind to correct at {target} s.", target=format(correction.target, "g"))
                 )
+        elif isinstance(correction, FixCount) and correction.target is not None:
+            _check_is_past(correction.target, correction.t)
+            check_adjustment(self._position_at(correction.target), correction)
         elif not isinstance(correction, Mark | Listen):
             check_adjustment(self._position, correction)
 
@@ -175,7 +186,8 @@ class Game:
         if index is None:
             self.revision += isinstance(observation, Undoable)  # one that confirms a fact still answers a question
             return []
-        is_newest = isinstance(observation, Event) and index == known
+        events = self._record.events
+        is_newest = isinstance(observation, Event) and index == known and events[index].t == observation.t
         if not is_newest or observation.t <= self._waited_t:
             return self._judge_from(index, at, observation)
         return self._keep(self._fold(index), at)
@@ -207,6 +219,16 @@ class Game:
 
     def _start(self) -> Position:
         return Position(self._record.setup, seats_given=bool(self._setup.seats))
+
+    def _position_at(self, t: float) -> Position:
+        events = self._record.events
+        stop = bisect.bisect_right(events, t, key=lambda event: event.t)
+        save = next((save for save in reversed(self._saves) if save.events <= stop), _Save(0, 0, self._start()))
+        position = copy.deepcopy(save.position)
+        for event in events[save.events : stop]:
+            _step(position, self._record, event)
+        run_waits(position, min(t, self._told_t), self._footage_ends_t)
+        return position
 
     def _fold(self, start: int) -> list[Call]:
         """Judges the events from `start` on, and then the time that has passed since the last."""
@@ -263,10 +285,23 @@ class Game:
         return call.t >= newest_card_t
 
 
+def _check_is_past(target: float, now: float) -> None:
+    if target > now:
+        raise InputError(tr("Nothing can be added at {target} s: that is still to come.", target=format(target, "g")))
+
+
+def _note_refusal(position: Position, record: Record, adjustment: Adjustment | Seating | Pause) -> None:
+    record.refusals.pop(id(adjustment), None)
+    try:
+        check_adjustment(position, adjustment)
+    except InputError as error:
+        record.refusals[id(adjustment)] = str(error)
+
+
 def _step(position: Position, record: Record, event: Event) -> None:
     run_waits(position, event.t)
     position.t = event.t
-    if isinstance(event, Experience):
+    if isinstance(event, Experience) or record.is_back(event):
         return
     if isinstance(event, Listen):
         position.listening = event.listening
@@ -280,12 +315,12 @@ def _step(position: Position, record: Record, event: Event) -> None:
             judge_stack(position, event)
     elif isinstance(event, Fine):
         judge_fine(position, event)
+    elif isinstance(event, Counts):
+        for fix in event.fixes:
+            _note_refusal(position, record, fix)
+        apply_counts(position, event)
     elif not isinstance(event, Sighting | Gap):
-        record.refusals.pop(id(event), None)
-        try:
-            check_adjustment(position, event)
-        except InputError as error:
-            record.refusals[id(event)] = str(error)
+        _note_refusal(position, record, event)
         apply_adjustment(position, event)
     elif isinstance(event, Gap):  # A lost camera pauses the game, but not the children.
         judge_gap(position, event)

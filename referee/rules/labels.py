@@ -35,6 +35,11 @@ def is_untold(label: str) -> bool:
     return _UNTOLD.fullmatch(label) is not None
 
 
+def is_unnamed_food(label: str) -> bool:
+    """Whether the table has said that it is a food, and not which."""
+    return _MARKED_FOOD.fullmatch(label) is not None
+
+
 def is_unread(label: str) -> bool:
     """Whether the face was not seen at all, so that it could be any card."""
     return label in (UNKNOWN, BACK)
@@ -46,6 +51,6 @@ def unmarked_faces(labels: Sequence[str]) -> tuple[str, ...]:
     With no Thief, any may be. With a Muncher missing, so may one that has a number for a name, as a camera gives.
     """
     hints = "thief|muncher" + ("" if set(_MUNCHERS) <= set(labels) else "|[0-9]")
-    told = (label for label in labels if not (is_untold(label) or _MARKED_FOOD.fullmatch(label)))
+    told = (label for label in labels if not (is_untold(label) or is_unnamed_food(label)))
     foods = (label for label in told if label not in (THIEF, BACK, *_MUNCHERS))
     return tuple(food for food in foods if THIEF not in labels or re.search(hints, food.casefold()))

@@ -220,7 +220,10 @@ class Undo:
 
 @dataclass(frozen=True)
 class Award:
-    """The table gives `player` the pile now: the one that lies there, or else the one that was just taken."""
+    """The table gives `player` the pile now: the one that lies there, or else the one that was just taken.
+
+    What it means depends on when it was said, so the page writes a `FixTake` or an `AddTake`, which name their pile.
+    """
 
     t: float
     player: str
@@ -228,7 +231,7 @@ class Award:
 
 @dataclass(frozen=True)
 class FixCount:
-    """`player` holds this many cards now. The difference goes to or comes from the others.
+    """`player` holds this many cards at `target`, or else now. The difference goes to or comes from the others.
 
     With `by`, the table only said that they hold so many more than was shown, and that holds if the past changes.
     """
@@ -237,6 +240,7 @@ class FixCount:
     player: str
     cards: int
     by: Literal[-1, 1] | None = None
+    target: float | None = None
 
 
 @dataclass(frozen=True)
@@ -332,6 +336,20 @@ class WarmUp:
     slaps_misnamed: int = 0
 
 
+@dataclass(frozen=True)
+class Counts:
+    """What the table says that players held at `t`, in the order in which it was said.
+
+    It follows from the `FixCount`s with that `target`, and has each player once.
+    """
+
+    t: float
+    fixes: tuple[FixCount, ...]
+
+    def with_fix(self, fix: FixCount) -> "Counts":
+        return Counts(self.t, (*(each for each in self.fixes if each.player != fix.player), fix))
+
+
 Sighting: TypeAlias = Card | Slap | Take | Shout
 Fix: TypeAlias = Overrule | NameShouter | FixCard | FixSlap | FixTake
 Addition: TypeAlias = AddCard | AddSlap | AddTake
@@ -342,4 +360,4 @@ Undoable: TypeAlias = Edit | Adjustment | Seating
 Correction: TypeAlias = Undoable | Pause | Listen | Undo
 Seen: TypeAlias = Card | Slap | Take | Gap | Deal | Stack | Retract | SeatFound | Move | Swap  # all that vision reports
 Experience: TypeAlias = WarmUp  # what the referee brings to a game from earlier at this table
-Observation: TypeAlias = Seen | Shout | Correction | Fine | Experience
+Observation: TypeAlias = Seen | Shout | Correction | Fine | Counts | Experience

@@ -6,7 +6,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import TypeAlias
 
-from referee.rules.labels import is_untold
+from referee.rules.labels import BACK, is_untold
 from referee.rules.observations import (
     AddCard,
     AddSlap,
@@ -15,6 +15,7 @@ from referee.rules.observations import (
     Deal,
     Edit,
     FixCard,
+    FixCount,
     FixSlap,
     FixTake,
     Gap,
@@ -35,10 +36,10 @@ from referee.rules.observations import (
     Undo,
     Undoable,
 )
-from referee.rules.play.slaps import Ruling
+from referee.rules.play.slaps import RuledTake, Ruling
 from referee.rules.seats import MAX_PLAYERS, Seat, same_name
 from referee.rules.setup import Setup
-from referee.rules.timeline import TARGET_SLACK_S, AddedCard, AddedTake, Change, Event, Timeline
+from referee.rules.timeline import TARGET_SLACK_S, AddedCard, Change, Event, Timeline
 
 Targeted: TypeAlias = Change | Retract
 
@@ -56,7 +57,7 @@ def target_kind(edit: Targeted) -> str:
 
 
 def is_added(event: Event) -> bool:
-    return isinstance(event, AddedCard | AddedTake) or (isinstance(event, Ruling) and event.added)
+    return isinstance(event, AddedCard) or (isinstance(event, Ruling | RuledTake) and event.added)
 
 
 def _seconds(t: float) -> str:
@@ -106,6 +107,10 @@ class Record:
     def events(self) -> list[Event]:
         return self._timeline.events
 
+    @property
+    def slaps_as_seen(self) -> list[Slap]:
+        return self._timeline.slaps_as_seen()
+
     def add(self, observation: Event | Edit | Retract | SeatFound) -> int | None:
         """The index of the first event that this changes: `EVERYTHING` for the set-up or the faces, None for none."""
         timeline = self._timeline
@@ -128,6 +133,8 @@ class Record:
                     timeline.change(fact, observation)
                 else:
                     self.refusals[id(observation)] = self._miss(observation)
+            case FixCount() if observation.target is not None:
+                timeline.count(observation, observation.target)
             case Retract():
                 timeline.retract(KINDS[observation.kind], observation.target)
             case _:
@@ -142,8 +149,14 @@ class Record:
 
     def counts(self, event: Event) -> bool:
         """In a pause, only what the table has added does."""
+        if self.is_back(event):
+            return False
         index = bisect.bisect_left(self._pauses, event.t, key=_time)
         return is_added(event) or not (index > 0 and self._pauses[index - 1].paused)
+
+    def is_back(self, event: Event) -> bool:
+        """Whether it is a card of a face that the table has marked as the back, and so was never played."""
+        return isinstance(event, Card) and event.card != BACK and self.face(event.card)[0] == BACK
 
     def face(self, label: str) -> tuple[str, bool]:
         """What a card that was read as `label` is, and whether that is still untold."""

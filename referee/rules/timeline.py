@@ -10,10 +10,12 @@ from typing import Literal, TypeAlias
 from referee.rules.observations import (
     Adjustment,
     Card,
+    Counts,
     Deal,
     Experience,
     Fine,
     FixCard,
+    FixCount,
     FixSlap,
     FixTake,
     Gap,
@@ -28,9 +30,9 @@ from referee.rules.observations import (
     Stack,
     Take,
 )
-from referee.rules.play.slaps import Ruling
+from referee.rules.play.slaps import RuledTake, Ruling
 
-Event: TypeAlias = Sighting | Gap | Deal | Stack | Adjustment | Seating | Pause | Listen | Fine | Experience
+Event: TypeAlias = Sighting | Gap | Deal | Stack | Adjustment | Counts | Seating | Pause | Listen | Fine | Experience
 Change: TypeAlias = Overrule | NameShouter | FixCard | FixSlap | FixTake | Remove
 
 # A target typed into a log by hand may be rounded. No two events of a kind come this close together.
@@ -45,11 +47,6 @@ _time = attrgetter("t")
 
 @dataclass(frozen=True)
 class AddedCard(Card):
-    """The table vouches for it, so it counts even in a pause."""
-
-
-@dataclass(frozen=True)
-class AddedTake(Take):
     """The table vouches for it, so it counts even in a pause."""
 
 
@@ -103,7 +100,7 @@ class Fact:
                 None if self.player else seen.flipper_confidence,
             )
         if isinstance(seen, Take):
-            return (AddedTake if self.added else Take)(seen.t, self.player)
+            return RuledTake(seen.t, self.player, added=self.added)
         assert isinstance(seen, Slap)
         verdict = self.verdict
         player = verdict.player if verdict else self.player
@@ -113,7 +110,9 @@ class Fact:
 
 
 class Timeline:
-    """`events` are the facts that stand, as of the last `refresh`. Those of one time are in the order told."""
+    """`events` are the facts that stand, as of the last `refresh`. Those of one time are in the order told, and
+    counts come last.
+    """
 
     def __init__(self) -> None:
         self.events: list[Event] = []
@@ -140,6 +139,15 @@ class Timeline:
     def add(self, event: Card | Slap | Take) -> None:
         face = event.card if isinstance(event, Card) else None
         self._insert(Fact(event, reported=False, added=True, face=face, player=event.player))
+
+    def count(self, fix: FixCount, t: float) -> None:
+        """The counts of one time are one fact, so that none of them is made up from another."""
+        fact = next((fact for fact in self._near(t, 0) if isinstance(fact.seen, Counts)), None)
+        if fact and isinstance(fact.seen, Counts):
+            fact.seen = fact.seen.with_fix(fix)
+            self._touch(t)
+        else:
+            self._insert(Fact(Counts(t, (fix,))))
 
     def retract(self, kind: type[Event], target: float) -> None:
         near = (fact for fact in self._near(target, TARGET_SLACK_S) if fact.reported and isinstance(fact.seen, kind))
@@ -172,6 +180,10 @@ class Timeline:
                 self._ruled_until_t = max(self._ruled_until_t, change.t)
         self._touch(fact.t)
 
+    def slaps_as_seen(self) -> list[Slap]:
+        """Those that vision reported and that stand, without the table's words."""
+        return [fact.seen for fact in self._facts if fact.stands and not fact.added and isinstance(fact.seen, Slap)]
+
     def refresh(self) -> int | None:
         """Brings `events` up to date, and returns the index of the first that differs, if any does."""
         since_t, self._changed_t = self._changed_t, math.inf
@@ -201,7 +213,7 @@ class Timeline:
         return self._facts[start : bisect.bisect_right(self._facts, t + within_s, key=_time)]
 
     def _insert(self, fact: Fact) -> None:
-        bisect.insort(self._facts, fact, key=_time)
+        bisect.insort(self._facts, fact, key=lambda each: (each.t, isinstance(each.seen, Counts)))
         self._touch(fact.t)
 
     def _drop(self, fact: Fact) -> None:

@@ -34,17 +34,19 @@ class LiveStills:
         self._flips: dict[float, list[Still]] = {}
         self._revision = referee.revision
 
-    def see(self, frame: Frame) -> None:
-        """After the referee has."""
-        referee, view = self._referee, self._referee.view
+    def see(self, frame: Frame) -> Still | None:
+        """After the referee has. Returns the close-up, if one was due."""
+        referee, view, still = self._referee, self._referee.view, None
         if view.pile and view.card_width_px and not (self._recent and referee.now < self._recent[-1].t + _EVERY_S):
             scale = _SIDE_PX / (_SPAN_WIDTHS * view.card_width_px)
             matrix = cv2.getRotationMatrix2D(view.pile, 0, scale)
             matrix[:, 2] += _SIDE_PX / 2 - np.array(view.pile)
-            self._recent.append(Still(referee.now, cv2.warpAffine(frame.image, matrix, (_SIDE_PX, _SIDE_PX)), ()))
+            still = Still(referee.now, cv2.warpAffine(frame.image, matrix, (_SIDE_PX, _SIDE_PX)), ())
+            self._recent.append(still)
         if referee.revision != self._revision:
             self._revision = referee.revision
             self._keep_flips()
+        return still
 
     def add(self, finish: PhotoFinish) -> None:
         self._slaps = _with(self._slaps, finish.t, list(finish.stills))

@@ -16,6 +16,9 @@ from referee.cards.deck.fitness import mixed_labels, unfit
 from referee.cards.deck.folder import Deck, inspect_deck, load_deck
 from referee.cards.deck.learnt import is_learnt
 from referee.cards.deck.review import file_name
+from referee.cards.read.cutout import Cutout
+from referee.cards.read.match import Face
+from referee.cards.read.template import Template
 from referee.web import storage
 from referee.web.pictures import Gallery
 
@@ -89,6 +92,14 @@ class FamilyDeck:
             self._saved = kept
             self.save(kept)
         return kept
+
+    def add_face(self, label: str, cutout: Cutout) -> None:
+        self.faces.arrange(self.faces.layout() | {Face(label, Template(cutout)): label})
+
+    @property
+    def is_learning(self) -> bool:
+        """Whether the folder is the referee's own, and holds only what this game has taught it."""
+        return self._is_own and not self._from_before
 
     def leave_alone_if_played_since(self) -> None:
         """For an old game that is opened again: by now its labels, such as face-1, may stand for other cards."""

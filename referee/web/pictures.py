@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import cv2
@@ -15,7 +15,7 @@ from referee.cards.deck.printing import printed_picture
 from referee.rules.labels import BACK, THIEF, UNKNOWN, is_untold, muncher_count
 from referee.rules.wording import card_words
 from referee.show.colours import NOBODY_COLOUR
-from referee.vision.view import PhotoFinish
+from referee.vision.view import Still
 
 _LIVE_SIDE_PX = 960  # sharp on a laptop, and half the pixels of 720p
 _LIVE_QUALITY, _STILL_QUALITY = 72, 88
@@ -33,11 +33,11 @@ def still_jpeg(image: Image) -> bytes:
     return _jpeg(image, _STILL_QUALITY)
 
 
-def stills_of(finish: PhotoFinish, colours: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Each with its time from the first touch, and each hand's outlines in its player's colour."""
+def stills_of(t: float, stills: Iterable[Still], colours: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Each with its time from the first touch at `t`, and each hand's outlines in its player's colour."""
     return [
         {
-            "ms": round((still.t - finish.t) * 1000),
+            "ms": round((still.t - t) * 1000),
             "jpeg": base64.b64encode(_jpeg(still.image, _STILL_QUALITY)).decode(),
             "hands": [
                 {
@@ -47,7 +47,7 @@ def stills_of(finish: PhotoFinish, colours: Mapping[str, str]) -> list[dict[str,
                 for hand in still.hands
             ],
         }
-        for still in finish.stills
+        for still in stills
     ]
 
 

@@ -76,7 +76,15 @@ def make_app(session: Session) -> FastAPI:
         screen = session.screen
         if not isinstance(screen, Match) or (evidence := screen.finishes.get(key)) is None:
             raise HTTPException(404)
-        return JSONResponse(stills_of(*evidence))
+        slap, colours = evidence
+        return JSONResponse(stills_of(slap.t, slap.stills, colours))
+
+    @app.get("/snapshot")
+    def snapshot(game: str, t: float) -> Response:
+        screen = session.screen
+        if not isinstance(screen, Match) or screen.id != game or (jpeg := screen.snapshots.jpeg(t)) is None:
+            raise HTTPException(404)
+        return Response(jpeg, media_type="image/jpeg")
 
     @app.get("/family-data")
     def stored() -> Response:

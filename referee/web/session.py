@@ -129,6 +129,7 @@ class Session:
             "unfinished": [] if self.films.open else list(map(_offer, self.unfinished)),
             "films": self.films.state(),
         }
+        self.devices.face_jpegs = screen.deck.gallery.jpegs if isinstance(screen, Match) else {}
         state["devices"] = self.devices.keep_up(state)
         self.published, self._published_at = json.dumps(state), time.monotonic()
         camera = self.services.camera_input.camera
@@ -306,7 +307,7 @@ class Session:
         if isinstance(screen, Match):
             return self, screen.corrections, self.films
         if isinstance(screen, Review):
-            return screen, screen.corrections, self.films
+            return screen, screen.corrections, screen.faces, self.films
         if isinstance(screen, Lobby):
             return self, screen, screen.lessons, self.films
         return (self, screen, screen.edits) if isinstance(screen, Teaching) else (self, self.films)

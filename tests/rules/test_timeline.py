@@ -1,5 +1,6 @@
 """Each fact is edited on its own, and the table's word about it lasts."""
 
+import itertools
 import random
 from dataclasses import replace
 
@@ -32,6 +33,8 @@ def random_game(chance, count=36):
 def random_corrections(chance, seen):
     """No two say different things of one fact. Several may be about one event."""
     made = [told.FixCount(END, chance.choice(NAMES), 0, by=-1)]
+    for t in chance.sample(range(1, 12), 2):  # early, while the third player has cards to make up the difference
+        made += [told.FixCount(END, name, chance.randrange(9, 19), target=t) for name in chance.sample(NAMES, 2)]
     for event in chance.sample([each for each in seen if not isinstance(each, told.Pause)], 10):
         t, name, other, label = event.t, chance.choice(NAMES), chance.choice(NAMES), chance.choice(LABELS)
         words = {
@@ -192,3 +195,33 @@ def test_after_lost_count_steps_name_no_winner_until_the_counts_are_confirmed():
         assert (game.state.winners, game.state.wants_counts) == ((), True)
     game.tell(told.FixCount(23, "Bo", counts(game)[1]))
     assert (game.state.winners, game.state.wants_counts) == (("Bo",), False)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_counts_of_one_time_all_hold_and_the_others_share_alike_in_any_order(seed):
+    chance = random.Random(seed)
+    script = "Ann:egg Bo:jam Cy:ham Di:tuna Ann:tuna Bo! Bo< Bo:egg"
+    fixes = [told.FixCount(END, name, chance.randrange(5, 21), target=7) for name in chance.sample((*NAMES, "Di"), 2)]
+    words = [*fixes, told.FixTake(END, 7, chance.choice(NAMES)), told.AddCard(END, 2.5, "jam")]
+    games = [play(script, table(FOUR), *order) for order in itertools.permutations(words)]
+    assert len({counts(game) for game in games}) == 1
+    held = {player.name: player.cards for player in games[0].state_at(7).players}
+    assert [held[fix.player] for fix in fixes] == [fix.cards for fix in fixes]
+
+
+def test_of_counts_that_cannot_all_be_true_the_last_one_said_holds():
+    fixes = [told.FixCount(END, name, cards, target=1) for name, cards in (("Ann", 30), ("Bo", 40), ("Ann", 50))]
+    games = [play("Ann:egg", table(TWO), *fixes[:said]) for said in (1, 2, 3)]
+    assert [counts(game) for game in games] == [(30, 23, 1), (13, 40, 1), (50, 3, 1)]
+
+
+@pytest.mark.parametrize("word", [told.FixTake(9, 4, "Ann"), told.Overrule(9, 3, "Ann", "takes")])
+def test_a_taker_whom_the_table_has_named_keeps_the_pile_and_whoever_led_has_laid_that_card(word):
+    script = "Ann:egg~0.99 Bo:egg~0.99 Cy! Cy< Cy:jam~0.99 Ann:ham~0.99 Bo:tuna~0.99"
+    assert counts(play(script)) == (16, 16, 19, 3)
+    assert counts(play(script, None, word)) == (18, 16, 17, 3)
+
+
+def test_the_cards_of_a_face_that_is_marked_as_the_back_were_never_played():
+    game = play("Ann:egg Bo:face-1 Bo:egg Cy!", None, told.Mark(9, "face-1", "back"))
+    assert (said(game.calls), counts(game), game.faces_played) == ("double_decker:Cy", (17, 17, 20, 0), ["egg"])

@@ -93,6 +93,7 @@ def test_a_munched_pile_that_is_given_away_has_one_sentence(stage):
     munched_t = stage.game["ruling"]["t"]
     stage.do("give_pile", player="Cy", ruling=munched_t)
     assert banner(stage) == "Cy takes 2 cards."
+    stage.flip("Cy", "jam")
     with pytest.raises(InputError, match="moved on"):
         stage.do("give_pile", player="Bo", ruling=munched_t)
 

@@ -9,21 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
+import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from referee import InputError
 from referee.base.paths import BUILTIN_DECK
 from referee.game import referee as referees
 from referee.game.referee import Referee
-from referee.rules.observations import Card, Gap
+from referee.rules.observations import Card, Gap, Retract
+from referee.vision.view import View
 from referee.web.family_deck import FamilyDeck
 from referee.web.match.corrections import Corrections
-from tests.game.fakes import ScriptedEars, ScriptedEyes, frames, write_video
+from tests.game.fakes import ScriptedEars, ScriptedEyes, frames, lines_of, write_video
 from tests.rules.script import said, sightings, table
 from tests.web.stage import show
 from tests.web.taps import Finger
-from tests.web.test_corrections import THREE, events
+from tests.web.test_corrections import THREE
+from tests.web.test_game import logs
 from tests.web.test_page import fits, shows_counts
 from tests.web.test_review import begin, judged, review, video  # noqa: F401
 
@@ -48,17 +51,18 @@ def test_the_card_of_a_gap_is_added_after_the_camera_was_lost_in_mid_pile(stage,
     shows_counts(page, 25, 29)
 
 
-def test_a_run_of_gaps_is_one_row_with_one_answer_and_one_undo(stage):
+def test_a_run_of_gaps_is_one_row_with_one_answer_and_one_undo(stage, page):
     stage.open().start().flip("Ann", "egg")
     for _ in range(8):
         stage.cue(lambda _, t: [Gap(t, "hidden", 0.1)])
-    stage.correct("pause", paused=True)
-    before = stage.game["history"]
-    assert (events(stage), len(before[0]["gaps"])) == (["gap", "egg"], 8)
-    stage.do("clear_gaps", gaps=before[0]["gaps"])
-    assert events(stage) == ["egg"]
-    stage.correct("undo")
-    assert stage.game["history"] == before
+    page.goto(stage.serve())
+    finger, notes = Finger(page), page.locator(".history small")
+    finger.tap("Fix cards")
+    expect(notes).to_have_text(before := ["Times that a card may have gone unseen: 8", "Ann"])
+    finger.tap("Nothing was missed")
+    expect(notes).to_have_text(["Ann"])
+    page.locator("dialog .undo").click()
+    expect(notes).to_have_text(before)
 
 
 def test_the_strip_names_its_call_spares_a_newcomer_and_says_what_changed(stage, page):
@@ -73,15 +77,116 @@ def test_the_strip_names_its_call_spares_a_newcomer_and_says_what_changed(stage,
     fits(page)
 
 
-def test_a_step_and_an_overrule_add_up_and_each_says_what_it_did(stage):
+def test_a_step_and_an_overrule_add_up_and_each_says_what_it_did(stage, page):
     stage.open().start(**THREE).double_decker("Bo")
-    target = stage.game["ruling"]["t"]
-    stage.correct("overrule", target=target, player="Bo", outcome="takes")
-    assert stage.game["effect"] == "No count changed."
-    stage.do("step_count", player="Cy", by=-1)
-    stage.correct("overrule", target=target, player="Cy", outcome="takes")
-    assert stage.counts == {"Ann": 18, "Bo": 17, "Cy": 19}
-    assert stage.game["effect"] == "Bo has 17 (\N{MINUS SIGN}2), Cy has 19 (+2)"
+    stage.correct("overrule", target=stage.game["ruling"]["t"], player="Bo", outcome="takes")
+    page.goto(stage.serve())
+    finger, effect = Finger(page), page.locator(".effect")
+    expect(effect).to_have_text("No count changed.")
+    finger.tap("Cy has one card fewer")
+    shows_counts(page, 18, 19, 17)
+    finger.tap("Cy", page.get_by_label("Overrule"))
+    shows_counts(page, 18, 17, 19)
+    expect(effect).to_have_text("Bo has 17 (\N{MINUS SIGN}2), Cy has 19 (+2)")
+
+
+def test_slip_slap_costs_a_card_though_the_next_has_been_led(stage, page):
+    stage.open().start().double_decker("Bo")
+    stage.take("Bo")
+    stage.flip("Bo", "jam")
+    page.goto(stage.serve())
+    shows_counts(page, 26, 27)
+    Finger(page).tap("Slip slap")
+    shows_counts(page, 26, 26)
+    expect(page.locator(".undo")).to_contain_text("Bo pays a card Bo has 26 (\N{MINUS SIGN}1)")
+
+
+@pytest.mark.parametrize("taken", [False, True])
+def test_a_munched_pile_is_given_on_and_on_whether_or_not_its_taking_was_seen(stage, page, taken):
+    stage.open().start(**THREE).flip("Ann", "muncher-1")
+    stage.flip("Bo", "egg")
+    stage.until(lambda: stage.game["ruling"])
+    if taken:
+        stage.take("Ann")
+    page.goto(stage.serve())
+    for name, cards in (("Cy", (17, 17, 20)), ("Bo", (17, 19, 18))):
+        Finger(page).tap(name, page.get_by_label("Overrule"))
+        shows_counts(page, *cards)
+    actions = [line["action"] for line in lines_of(logs()[0], "correction")]
+    assert actions == ["fix_take" if taken else "add_take", "fix_take"]
+
+
+@pytest.mark.parametrize(("tap", "cards"), [("Jam", ["Jam", "Egg"]), ("There was no card", ["Egg"])])
+def test_a_corrected_card_stays_so_when_vision_reports_it_anew(stage, page, tap, cards):
+    stage.open().start().flip("Ann", "egg")
+    stage.flip("Bo", "tuna")
+    card = stage.session.screen.corrections.recent[-1]
+    page.goto(stage.serve())
+    finger = Finger(page)
+    finger.tap("Last card")
+    finger.tap(tap, page.locator("dialog"))
+    expect(page.locator(".banner")).to_contain_text("turn")
+    stage.cue(lambda _, t: [Retract(t, card.t, "card"), replace(card, t=card.t + 0.05, card="cheese")])
+    finger.tap("Fix cards")
+    expect(page.locator(".history b")).to_have_text(cards)
+
+
+def test_nobody_is_fined_on_a_doubtful_face_whose_flipper_was_corrected(stage, page):
+    stage.open().start().flip("Ann", "egg")
+    stage.cue(lambda _, t: [Card(t, "jam", "Ann", 0.9, 0.5)])
+    stage.slap("Ann")
+    page.goto(stage.serve())
+    finger, row = Finger(page), page.locator(".history li").filter(has_text="Jam")
+    finger.tap("Fix cards")
+    finger.tap("Change", row)
+    finger.tap("Bo", page.locator("dialog"))
+    expect(row.locator("small")).to_have_text("Bo")
+    assert said(stage.session.screen.corrections.calls).split()[-1] == "unsure"
+    finger.tap("Change", row)
+    finger.tap("Jam", page.locator("dialog"))
+    expect(page.locator(".flag")).to_have_text("Pay a card")
+
+
+def test_a_pile_that_holds_a_gap_is_given_with_its_doubt(stage, page):
+    stage.open().start(**THREE).flip("Ann", "egg")
+    stage.wait(9)
+    stage.cue(lambda _, t: [Gap(t, "hidden")])
+    stage.flip("Bo", "jam")
+    stage.slap("Cy")
+    page.goto(stage.serve())
+    Finger(page).tap("Cy", page.get_by_label("Overrule"))
+    expect(page.locator(".banner")).to_contain_text("Cy takes")
+    expect(page.locator(".tile").filter(has_text="Cy")).to_contain_text("about")
+
+
+def test_each_correction_shows_the_pile_as_it_lay_then(stage, page):
+    def shows(picture, grey):
+        expect(picture).to_have_js_property("complete", True)
+        jpeg = page.request.get(picture.evaluate("image => image.src")).body()
+        assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), 0).max() == pytest.approx(grey, abs=12)
+
+    def light(grey):
+        stage.picture = np.full_like(stage.picture, grey)
+
+    stage.open().start().script.view = View((160, 90), 30)
+    for player, grey in (("Ann", 40), ("Bo", 90)):
+        light(grey)
+        stage.flip(player, "egg")
+        stage.wait(1)
+    light(160)
+    stage.slap("Bo")
+    light(230)
+    stage.wait(1)
+    page.goto(stage.serve())
+    finger, strip = Finger(page), page.get_by_label("Overrule")
+    shows(strip.locator(".snapshot"), 160)
+    finger.tap("Ann", strip)
+    shows(page.locator(".undo .snapshot"), 160)
+    fits(page)
+    finger.tap("Fix cards")
+    for place, grey in enumerate((160, 90, 40)):
+        shows(page.locator(".history .snapshot").nth(place), grey)
+    fits(page)
 
 
 def test_after_lost_count_all_counts_are_entered_and_a_draw_names_its_players(stage, page):
@@ -117,13 +222,21 @@ def test_a_tap_as_the_next_new_face_lands_goes_to_the_face_that_was_shown(stage,
     assert [card.card for card in stage.session.screen.corrections.recent] == ["muncher-2", "face-2"]
 
 
-def test_one_of_two_leaves_so_that_another_can_join(stage):
+def test_one_of_two_leaves_so_that_another_can_join(stage, page):
     stage.open().start().flip("Ann", "egg")
-    stage.correct("leave", player="Ann")
-    stage.do("join", name="Cy")
-    assert (stage.game["phase"], stage.counts, stage.said) == ("playing", {"Bo": 27, "Cy": 26}, [])
-    stage.do("rematch")
-    assert set(stage.counts) == {"Bo", "Cy"}
+    page.goto(stage.serve())
+    finger = Finger(page)
+    finger.tap("Players")
+    finger.tap("Ann leaves")
+    expect(page.locator(".tile .name")).to_have_text(["Bo"])
+    finger.fill("A new player's name", "Cy")
+    shows_counts(page, 26, 27)
+    finger.tap("Done")
+    expect(page.locator(".banner")).to_contain_text("turn")
+    assert stage.said == []
+    finger.tap("Stop")
+    finger.tap("Deal again")
+    shows_counts(page, 27, 27)
 
 
 def test_fix_cards_shows_the_cards_whatever_a_second_tab_does(stage, page, browser):
@@ -189,18 +302,19 @@ def test_who_shouted_is_asked_and_a_second_screen_answers_it():
         assert (said(corrections.calls), corrections.game.question) == ("thief:Cy", None)
 
 
-def test_a_refused_rule_is_not_named_as_the_command_line_names_it(stage):
-    with pytest.raises(InputError, match=r'^That box takes a number of seconds from 0 to 60, not "99"'):
-        stage.open().do("set_rule", rule="grace_s", value="99")
+def test_a_refused_rule_is_not_named_as_the_command_line_names_it(stage, page):
+    page.goto(stage.open().start().serve())
+    Finger(page).tap("Rules")
+    Finger(page).fill("Seconds of grace", "99")
+    expect(page.get_by_role("alert")).to_contain_text('That box takes a number of seconds from 0 to 60, not "99"')
 
 
 def test_neither_an_arrow_key_nor_stop_seating_unseats_anybody(stage, page):
     stage.open().seat(Ann=6, Bo=12)
-    for on in (True, False):
-        stage.do("seat_by_slap", on=on)
-    stage.do("add_player", name="Cy")
     page.goto(stage.serve())
-    Finger(page).tap("Next")
+    for name in ("Next", "Seat by slap", "Stop seating"):
+        Finger(page).tap(name)
+    stage.do("add_player", name="Cy")
     page.get_by_role("button", name="Cy", exact=True).press("ArrowRight")
     expect(page.get_by_text("Everyone has a seat!")).to_be_visible()
     assert [player["clock"] for player in stage.state["setup"]["players"]] == [6, 0, 7]
@@ -258,33 +372,49 @@ def test_keys_answer_no_question_that_a_new_card_hides(stage, video, page, monke
     expect(page.get_by_label("A question")).to_contain_text("Who flipped this card?")
 
 
-def test_a_gap_just_before_a_card_never_shows_that_card_landing(stage, video, monkeypatch):
-    script = "Ann:egg +0.5 ...~0.6 +0.001 Bo:jam +3 ...~0.6 +0.001 Ann:ham"
-    monkeypatch.setattr(referees, "_make_watcher", lambda *_: ScriptedEyes(sightings(script)))
+def test_a_gap_just_before_a_card_never_shows_that_card_landing(stage, video, page, sees):
+    sees("Ann:egg +0.5 ...~0.6 +0.001 Bo:jam +3 ...~0.6 +0.001 Ann:ham")
     begin(stage, video)
-    asking = judged(stage)["asking"]
-    assert (review(stage)["questions"], asking["from"]) == (1, 1.501)
-    assert asking["row"]["still"] == asking["to"] < 4.2
+    judged(stage)
+    shown = []
+    page.on("response", lambda response: shown.extend(map(float, filter(None, [response.headers.get("x-time")]))))
+    page.goto(stage.serve())
+    expect(page.get_by_label("A question")).to_contain_text("Questions left: 1")
+    expect(page.locator("canvas.film")).to_have_attribute("data-t", "4.1")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    assert max(shown) == 4.1
 
 
-def test_the_answer_about_a_gap_uses_up_one_question(stage, video, monkeypatch):
-    script = "Ann:egg +2 ...~0.6 Ann:jam~0.9 Bo:ham~0.9"
-    monkeypatch.setattr(referees, "_make_watcher", lambda *_: ScriptedEyes(sightings(script)))
+def test_the_answer_about_a_gap_uses_up_one_question(stage, video, page, sees):
+    sees("Ann:egg +2 ...~0.6 Ann:jam~0.9 Bo:ham~0.9")
     begin(stage, video)
-    stage.do("found_card", question=judged(stage)["asking"]["key"], card="tuna", player="Bo", t=0)
-    assert review(stage)["questions"] == 2
+    judged(stage)
+    page.goto(stage.serve())
+    question = page.get_by_label("A question")
+    expect(question).to_contain_text("Questions left: 3")
+    Finger(page).tap("Tuna", question)
+    expect(question).to_contain_text("Which card is this?Questions left: 2")
 
 
-def test_looking_at_a_kept_review_does_not_make_it_the_videos(stage, video):
+def test_looking_at_a_kept_review_does_not_make_it_the_videos(stage, video, page):
     begin(stage, video)
     log = Path(judged(stage)["log"])
     stage.correct("fix_card", target=2, card="egg")
     stage.do("start_again")
     stage.do("start", deck="printed")
     judged(stage)
-    stage.open().do("review", files=[str(kept := log.with_suffix(".kept-1.jsonl"))])
-    kept.touch()
-    stage.open().do("review", files=[str(video)])
+    stage.do("close_film")
+    page.goto(stage.serve())
+    finger, question = Finger(page), page.get_by_label("A question")
+    finger.tap("Review a filmed game")
+    finger.tap(re.compile(r"kept-1"))
+    expect(question).to_contain_text("Who was first?")
+    for name in ("Close", "Close it"):
+        finger.tap(name, page.locator("footer, dialog"))
+    finger.tap("Review a filmed game")
+    log.with_suffix(".kept-1.jsonl").touch()
+    page.locator("input[type=file]").set_input_files(video)
+    expect(question).to_contain_text("Which card is this?")
     assert review(stage)["log"] == str(log)
 
 

@@ -43,7 +43,7 @@ def test_each_game_that_was_left_is_resumed_from_the_list_or_given_up(stage, pag
     assert len(logs()) == 3
 
 
-def test_a_game_that_the_command_line_starts_offers_the_last_and_never_drops_it(stage):
+def test_a_game_that_the_command_line_starts_offers_the_last_and_never_drops_it(stage, page):
     stage.open().start().double_decker("Bo")
     stage.open().session.start(Setup(parse_seats("Cy@6,Di@12")), new_deck_folder())
     (offer,) = stage.state["unfinished"]
@@ -51,8 +51,20 @@ def test_a_game_that_the_command_line_starts_offers_the_last_and_never_drops_it(
     stage.wait(0.2)
     stage.flip("Cy", "egg")
     assert [each["put_aside"] for each in stage.open().state["unfinished"]] == [False, True]
-    stage.do("resume", key=offer["key"])
-    assert stage.counts == {"Ann": 26, "Bo": 28}
+    stage.session.start(Setup(parse_seats("Cy@6,Di@12")), new_deck_folder())
+    page.goto(stage.serve())
+    Finger(page).tap("Resume the game", page.locator("dialog li").filter(has_text="Ann"))
+    shows_counts(page, 26, 28)
+
+
+def test_a_paused_game_comes_back_paused(stage, page):
+    stage.open().start().flip("Ann", "egg")
+    stage.correct("pause", paused=True)
+    page.goto(stage.open().serve())
+    Finger(page).tap("Resume the game")
+    expect(page.locator(".banner")).to_have_text("Paused")
+    Finger(page).tap("Play on")
+    expect(page.locator(".banner")).to_have_text("Bo's turn")
 
 
 def test_the_single_bookmark_of_earlier_releases_is_resumed(stage):

@@ -75,6 +75,7 @@ def inspect_deck(folder: Path) -> tuple[Deck, list[str]]:
         )
     labels = {label for label, _ in files}
     files += [each for each in learnt_photos(folder) if each[0] in labels and each not in files]
+    files.sort(key=lambda each: is_learnt(each[1]))  # A face is shown by its first photo.
     read, problems = [], []
     for label, path in files:
         try:

@@ -1,5 +1,6 @@
 """The guesses at one moment, what they agree on, and what a person's word does to them."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -125,13 +126,13 @@ class Belief:
                     guess.blur(name, _DEAL_VARIANCE)
         return replace(self, guesses=guesses, exact=False)
 
-    def with_count(self, name: str, cards: int, *, dealt: bool = False) -> "Belief":
+    def with_counts(self, counts: Mapping[str, int], *, dealt: bool = False) -> "Belief":
         """A person has counted. The doubt that is left in any count is no more than the others can make up."""
 
         def fix(guess: Guess) -> None:
-            guess.weight *= max(_FAR_OFF, guess.chance_of(name, cards))
-            guess.set_count(name, cards, dealt=dealt)
-            guess.variance[name] = 0.0
+            guess.weight *= math.prod(max(_FAR_OFF, guess.chance_of(*count)) for count in sorted(counts.items()))
+            guess.set_counts(counts, dealt=dealt)
+            guess.variance |= dict.fromkeys(counts, 0.0)
             held = {other: guess.variance[other] for other, count in guess.cards.items() if count}
             for other, variance in held.items():
                 guess.variance[other] = min(variance, max(DEALT_VARIANCE, sum(held.values()) - variance))

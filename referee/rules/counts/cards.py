@@ -15,6 +15,8 @@ TWO_FLIPS_S, ROOM_FOR_A_CARD_S = 0.4, 0.9
 _GATHERING_S = 2.0  # the least time from a pile's last card to its taker's lead
 # A skipped turn is more often a card that was missed, unless the observations have been flawless.
 _OUT_OF_TURN, _OUT_OF_TURN_IF_EXACT = 0.001, 0.005
+# After an overrule, the table has often played on as it was first called.
+_OUT_OF_TURN_IF_EXCUSED = 0.3
 # That the picture is mirrored, at the first change of player and later.
 _MIRRORED, _MIRRORED_LATER, _FIRST_CARDS = 0.003, 3e-5, 2
 # Once a game is over, its winner may flip on, and cards land as the table is cleared.
@@ -32,7 +34,7 @@ class Flip(NamedTuple):
 
     `wrong_card` is the chance that no card of this face landed, and `wrong_flipper` that `player` did not lay it.
     It `repeats` the face and the player of the last card, which landed `since_s` before and made a pattern if
-    `slappable`.
+    `slappable`. It is `excused` if the table may have another idea of whose turn it is.
     """
 
     player: str | None
@@ -43,6 +45,7 @@ class Flip(NamedTuple):
     repeats: bool = False
     slappable: bool = False
     after_win: bool = False
+    excused: bool = False
 
 
 class Explained(NamedTuple):
@@ -181,7 +184,10 @@ class _Step:
         self._after_unseen_cards(guess, name)
         self._passed_over(guess, name)
         self._mirrored(guess, name)
-        self._flip_seen(guess, name, _OUT_OF_TURN_IF_EXACT if self._belief.exact else _OUT_OF_TURN, 1)
+        if flip.excused:
+            self._flip_seen(guess, name, _OUT_OF_TURN_IF_EXCUSED)
+        else:
+            self._flip_seen(guess, name, _OUT_OF_TURN_IF_EXACT if self._belief.exact else _OUT_OF_TURN, 1)
 
     def unseen_card(self, guess: Guess, chance: float, errors: int = 1) -> Iterator[Guess]:
         turns = guess.turns

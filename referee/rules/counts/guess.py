@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -93,7 +94,16 @@ class Guess:
         else:
             self.turns = self.turns.restarted(self.turns.following(name))
 
-    def set_count(self, name: str, cards: int, *, dealt: bool = False) -> dict[str, int]:
+    def set_counts(self, counts: Mapping[str, int], *, dealt: bool = False) -> None:
+        """All at once, so the others make up only their sum's difference. If they cannot, the last count holds."""
+        *earlier, last = counts
+        for name in earlier:
+            self.cards[last] += self.cards[name] - counts[name]
+            self.cards[name] = counts[name]
+            self._note_if_empty(name)
+        self.set_count(last, counts[last], dealt=dealt, spared=earlier)
+
+    def set_count(self, name: str, cards: int, *, dealt: bool = False, spared: Collection[str] = ()) -> dict[str, int]:
         """The others make up the difference: first those whose counts are in doubt, last those that a person gave.
 
         Cards that are `dealt` really change hands, so all share alike. Nobody else is left without a card, so the
@@ -103,6 +113,7 @@ class Guess:
         rank = {other: (self.variance[other] > 0) + (self.variance[other] > DOUBTED_VARIANCE) for other in others}
         if dealt:
             rank = dict.fromkeys(others, 0)
+        rank |= {other: -1 for other in others if other in spared}
         before = self.cards.copy()
         while self.cards[name] < cards and (lenders := [other for other in others if self.cards[other] > 1]):
             self.cards[max(lenders, key=lambda other: (rank[other], self.cards[other]))] -= 1
@@ -114,11 +125,14 @@ class Guess:
         if self.cards[name] > cards:
             self.pile += self.cards[name] - cards
             self.cards[name] = cards
+        self._note_if_empty(name)
+        return {other: abs(self.cards[other] - before[other]) for other in others}
+
+    def _note_if_empty(self, name: str) -> None:
         if not self.cards[name]:
             self.turns = self.turns.without_cards(name)
         elif name in self.turns.empty:
             self.turns = self.turns.with_cards(name)
-        return {other: abs(self.cards[other] - before[other]) for other in others}
 
     def heal(self, name: str, cards: int) -> None:
         """The table has shown that this count was wrong, and so were some of the others."""

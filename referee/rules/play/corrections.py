@@ -1,5 +1,6 @@
-"""What the table says that holds from now on: counts, seats, rules and pauses."""
+"""What the table says that holds from its own time on: counts, seats, rules and pauses."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from referee.base.errors import InputError, quote
@@ -9,6 +10,7 @@ from referee.rules.observations import (
     Adjustment,
     Award,
     BackIn,
+    Counts,
     FixCount,
     Join,
     Leave,
@@ -104,7 +106,7 @@ def apply_adjustment(position: Position, adjustment: Adjustment | Seating | Paus
         case Award():
             give_pile(position, adjustment.player)
         case FixCount():
-            _set_count(position, adjustment.player, _counted(position, adjustment))
+            _set_counts(position, {adjustment.player: _counted(position, adjustment)})
             position.counting = position.too_close_to_count and adjustment.by is not None and not position.winners
         case BackIn():
             _back_in(position, adjustment.player)
@@ -123,6 +125,14 @@ def apply_adjustment(position: Position, adjustment: Adjustment | Seating | Paus
         _find_due_again(position)
 
 
+def apply_counts(position: Position, counts: Counts) -> None:
+    """Leaves out whoever is not at the table by then."""
+    if held := {fix.player: _counted(position, fix) for fix in counts.fixes if fix.player in position.table}:
+        _set_counts(position, held)
+        position.counting = False
+        _find_due_again(position)
+
+
 def _pause(position: Position, *, paused: bool) -> None:
     if paused and position.paused_t is None:
         position.paused_t = position.t
@@ -133,11 +143,13 @@ def _pause(position: Position, *, paused: bool) -> None:
         position.still_since_s = max(position.still_since_s, position.now_s + GATHERING_S)
 
 
-def _set_count(position: Position, name: str, cards: int, *, dealt: bool = False) -> None:
-    position.belief = position.belief.with_count(name, min(cards, _most_cards(position, name)), dealt=dealt)
-    position.table[name].note_in(position.now_s)
-    if position.best.cards[name]:
-        position.put_back_in(name)
+def _set_counts(position: Position, counts: Mapping[str, int], *, dealt: bool = False) -> None:
+    possible = {name: min(cards, _most_cards(position, name)) for name, cards in counts.items()}
+    position.belief = position.belief.with_counts(possible, dealt=dealt)
+    for name in sorted(counts):
+        position.table[name].note_in(position.now_s)
+        if position.best.cards[name]:
+            position.put_back_in(name)
 
 
 def _back_in(position: Position, name: str) -> None:
@@ -185,7 +197,7 @@ def _join(position: Position, join: Join) -> None:
     if join.cards is None and _deal_again(position):
         return
     share = sum(position.best.cards.values()) // len(table.still_in())
-    _set_count(position, join.player, max(1, share) if join.cards is None else join.cards, dealt=True)
+    _set_counts(position, {join.player: max(1, share) if join.cards is None else join.cards}, dealt=True)
 
 
 def _leave(position: Position, name: str) -> None:

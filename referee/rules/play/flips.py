@@ -102,6 +102,7 @@ def _as_flip(position: Position, card: Card, seen: str | None, count: int | None
         repeats and (seen is not None or card.confidence is not None),
         position.pile.pattern(position.rules) is not None,
         bool(position.winners),
+        position.next_flip_excused,
     )
 
 

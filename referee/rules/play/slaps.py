@@ -27,6 +27,13 @@ class Ruling(Slap):
     added: bool = False
 
 
+@dataclass(frozen=True)
+class RuledTake(Take):
+    """A take whose taker the table has named, so it is beyond doubt. One that it `added` counts in a pause."""
+
+    added: bool = False
+
+
 def judge_fine(position: Position, fine: Fine) -> None:
     if fine.player in position.table and not position.time_up and not _forgive(position, fine.player):
         position.belief = position.belief.changed(lambda guess: guess.pay(fine.player))
@@ -125,7 +132,7 @@ def judge_take(position: Position, take: Take) -> None:
     if isinstance(claim, AwaitingShout):
         claim.gone, claim.taker = True, name
     elif name:
-        take_pile(position, name)
+        (give_pile if isinstance(take, RuledTake) else take_pile)(position, name)
     elif isinstance(claim, Awarded):
         claim.taken = True
     elif claim:
@@ -151,6 +158,7 @@ def take_pile(position: Position, name: str) -> None:
 def give_pile(position: Position, name: str) -> None:
     """A person has said that `name` has the pile, or the one that was just taken."""
     if position.best.pile or isinstance(position.claim, Awarded):
+        position.next_flip_excused = True
         _hand_over(position, name, after_ruling(position.belief, name))
 
 

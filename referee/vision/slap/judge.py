@@ -75,14 +75,14 @@ class SlapJudge:
         return now - moment.t > OPEN_S
 
     def finish(self, slap: Slap, shots: Shots, seating: Seating) -> PhotoFinish:
-        stills = tuple(_still(shot, seating) for shot in shots.history if shot.t >= slap.t - _BEFORE_S)
+        stills = tuple(still_of(shot, seating) for shot in shots.history if shot.t >= slap.t - _BEFORE_S)
         return PhotoFinish(slap.t, slap.player, slap.order, slap.margin_ms, slap.confidence or 0, slap.reason, stills)
 
     def close(self) -> None:
         self._landmarks.close()
 
 
-def _still(shot: Shot, seating: Seating) -> Still:
+def still_of(shot: Shot, seating: Seating) -> Still:
     hands = tuple(
         HandView(
             seating.nearest(arm.clock, arm.left),

@@ -5,7 +5,7 @@ import json
 import platform
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
@@ -51,6 +51,11 @@ _ON_SCREENS = (
     "ruling",
     "joined",
     "effect",
+    "id",
+    "wants_counts",
+    "history",
+    "faces",
+    "untold",
 )
 
 
@@ -61,13 +66,14 @@ class Devices:
     """
 
     def __init__(
-        self, services: Services, answer: Callable[[dict[str, Any]], Future[None]], address: str | None
+        self, services: Services, answer: Callable[[dict[str, Any], str | None], Future[None]], address: str | None
     ) -> None:
         self.pairing = Pairing()
         self.answer = answer
         self.in_terminal = False  # whether codes are shown there too
         self.for_camera: dict[str, Any] = {"microphone": services.settings.microphone, "language": language()}
         self.for_screens = json.dumps({"game": None, "language": language()})
+        self.face_jpegs: Mapping[str, bytes] = {}  # the cards of the game on show, cut out
         self._services = services
         self._given = address
         self._addresses: list[str] = []
@@ -116,7 +122,8 @@ class Devices:
             "language": language(),
         }
         shown = game and {key: game[key] for key in _ON_SCREENS} | {"undo": game["can_undo_at_table"] and game["undo"]}
-        self.for_screens = json.dumps({"game": shown, "lost": picture.get("lost", False), "language": language()})
+        lost = picture.get("lost", False)
+        self.for_screens = json.dumps({"game": shown, "lost": lost, "language": language(), "stamp": state["stamp"]})
         paired = [
             {"number": each.number, "role": each.role, "kind": each.kind, "address": each.address, "here": each.here}
             for each in self.pairing.devices

@@ -6,7 +6,7 @@ import hashlib
 import re
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any, Protocol
 
@@ -44,7 +44,8 @@ class Shared(Protocol):
     pairing: Pairing
     for_camera: dict[str, Any]
     for_screens: str
-    answer: Callable[[dict[str, Any]], Future[None]]
+    face_jpegs: Mapping[str, bytes]
+    answer: Callable[[dict[str, Any], str | None], Future[None]]
 
     @property
     def camera(self) -> PhoneCamera | None: ...
@@ -122,10 +123,17 @@ def _make_app(shared: Shared) -> ASGIApp:
             raise HTTPException(401, _REMOVED)
         return Response(state, media_type="application/json", headers={"X-Tag": _tag(state)})
 
-    @app.post("/answer", status_code=204)
-    async def answer(request: Request) -> None:
+    @app.get("/faces/{name}")
+    async def face(request: Request, name: str) -> Response:
         _device(request, "screen")
-        await asyncio.wrap_future(shared.answer(await fields_of(request)))
+        if (jpeg := shared.face_jpegs.get(name)) is None:
+            raise HTTPException(404)
+        return Response(jpeg, media_type="image/jpeg")
+
+    @app.post("/answer", status_code=204)
+    async def answer(request: Request, stamp: str | None = None) -> None:
+        _device(request, "screen")
+        await asyncio.wrap_future(shared.answer(await fields_of(request), stamp))
 
     return app
 

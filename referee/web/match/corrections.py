@@ -12,7 +12,7 @@ from referee.cards.deck.review import SPECIAL, unmarked
 from referee.game.referee import Referee
 from referee.log.lines import CORRECTIONS, line_of, read_observation
 from referee.rules import observations as told
-from referee.rules.labels import BACK, UNKNOWN
+from referee.rules.labels import BACK, UNKNOWN, is_unread
 from referee.rules.record import Record, target_kind
 from referee.rules.seats import visible_name
 from referee.rules.setup import Setup
@@ -25,6 +25,11 @@ from referee.web.match import undo, view
 _RECENT = 14  # sightings that can be fixed: more than a table remembers
 _JUST_BEFORE_S = 0.2  # where a missed card is put, if the event before it leaves that much room
 _AT_THE_GAP_S = 0.002
+_SCREEN_ACTIONS = {
+    *("correct", "undo", "give_pile", "add_card", "fill_gap", "clear_gaps"),
+    *("step_count", "confirm_counts", "mark_face", "mark_foods"),
+}
+_LaptopOnly = told.Seating | told.SetRule | told.Listen
 
 
 class Corrections:
@@ -52,21 +57,23 @@ class Corrections:
         if not self.game.paused or self._paused_t is None:
             self._paused_t = referee.now if self.game.paused else None
         # Vision keeps its own labels, and the folder gets the table's, so a mark can be undone.
-        marks = Record(Setup(), (each for each in self._undoable.values() if isinstance(each, told.Mark)))
-        names = {label: marks.face(label)[0] for label in self._deck.faces.labels}
-        self._names = self._deck.follow(names, referee.faces_played)
+        self._marks = Record(Setup(), (each for each in self._undoable.values() if isinstance(each, told.Mark)))
+        names = {label: name for label in self._deck.faces.labels if (name := self.name_of(label)) != UNKNOWN}
+        self._played = referee.faces_played
+        self._names = self._deck.follow(names, self._played)
         return True
 
     def state(self, *, with_cards: bool) -> dict[str, Any]:
         """A list of the cards would give a pattern away, so it is for when play has stopped."""
         gallery = self._deck.gallery
         pictured = {name: label for label, name in reversed(self._names.items())}
-        labels = dict.fromkeys([*sorted(pictured), *SPECIAL, UNKNOWN])
+        played = (name for name in map(self.name_of, self._played) if not is_unread(name))
+        labels = dict.fromkeys([*sorted({*pictured, *played}), *SPECIAL, UNKNOWN])
         changed_rules = {each.rule for each in self._undoable.values() if isinstance(each, told.SetRule)}
         return {
             "ruling": view.ruling(self.calls, self.recent),
             "undo": undo.offer(self._undoable, self.calls),
-            "can_undo_at_table": _is_verdict(next(reversed(self._undoable.values()), None)),
+            "can_undo_at_table": not isinstance(next(reversed(self._undoable.values()), None), _LaptopOnly),
             "effect": self._effects.get(max(self._undoable, default=-1)),
             "joined": {each.player: each.t for each in self._undoable.values() if isinstance(each, told.Join)},
             "untold": [gallery.entry(label) for label in self._untold if label in pictured],
@@ -85,28 +92,39 @@ class Corrections:
             self.do_undo(max(self._undoable, default=0))
         else:
             self._check_target(checked)
-            self._correct(checked)
+            self.apply(checked)
+
+    def name_of(self, face: str) -> str:
+        """What the table calls the face that vision reads as `face`."""
+        return self._marks.face(face)[0]
+
+    def free_food(self) -> str:
+        return self._deck.free_food(each.label for each in self._undoable.values() if isinstance(each, told.Mark))
+
+    def apply(self, *corrections: told.Correction) -> None:
+        """Those of one tap."""
+        before, newest = self._referee.state, max(self._referee.undoable, default=-1)
+        try:
+            for correction in corrections:
+                self._tell(correction)
+        finally:
+            self.read_again()
+        if (change := max(self._undoable, default=-1)) > newest:
+            self._effects[change] = undo.effect(before, self.game)
+
+    def read_again(self) -> None:
+        self._revision = -1
+        self.keep_up()
 
     def answer(self, action: str, fields: dict[str, Any]) -> None:
-        """What a second screen may do: settle or change the ruling on show, and take that back."""
+        """From a second screen, which corrects the play as the laptop does, but changes no seat and no rule."""
         last = next(reversed(self._undoable.values()), None)
-        if action == "correct":
-            correction = _read(fields.get("correction"))
-            if last and correction == replace(last, t=0):  # a double tap, or two screens at once
-                return
-            ruling = view.ruling(self.calls, self.recent)
-            on_show = (self.game.question and self.game.question.t, ruling and ruling["t"])
-            allowed = _is_verdict(correction) and getattr(correction, "target", -1) in on_show
-        elif (
-            action == "give_pile"
-            and isinstance(last, told.Award)
-            and last.player == self.game.taker == fields.get("player")
-        ):
+        correction = _read(fields.get("correction")) if action == "correct" else None
+        if last and correction == replace(last, t=0):  # a double tap, or two screens at once
             return
-        else:
-            allowed = action == "give_pile" or (action == "undo" and _is_verdict(last))
-        if not allowed:
-            raise InputError(tr("That has been settled already."))
+        changed = last if action == "undo" or isinstance(correction, told.Undo) else correction
+        if action not in _SCREEN_ACTIONS or isinstance(changed, _LaptopOnly):
+            raise InputError(tr("Only the laptop can do that."))
         perform([self], action, fields)
 
     def do_undo(self, change: int) -> None:
@@ -116,13 +134,13 @@ class Corrections:
         if change != max(self._undoable):
             raise InputError(tr("That is no longer the last change, so nothing was undone."))
         for _ in undo.last_change(self._undoable):
-            self._correct(told.Undo(0, seats=True))
+            self.apply(told.Undo(0, seats=True))
 
     def do_add_card(self, card: str, before: float | None = None) -> None:
         """A missed card: on top, or just before the event at `before`."""
         if before is None:  # What lands during a pause does not count.
             before = self._referee.now if self._paused_t is None else self._paused_t
-        self._correct(told.AddCard(0, self._room_before(before), card))
+        self.apply(told.AddCard(0, self._room_before(before), card))
 
     def do_fill_gap(self, gap: float, card: str, player: str | None = None, t: float | None = None) -> None:
         """The card that the gap at `gap` hid. It landed at `t`, if that is known."""
@@ -131,36 +149,44 @@ class Corrections:
         if t is None:
             is_one_card = any((each.t, each.reason) == (gap, DOUBTFUL_CARD) for each in self._referee.gaps)
             t = gap - _AT_THE_GAP_S if is_one_card else self._room_before(gap)
-        self._correct(told.AddCard(0, round(max(0.0, t), 3), card, player), removal)
+        self.apply(told.AddCard(0, round(max(0.0, t), 3), card, player), removal)
 
     def do_clear_gaps(self, gaps: list[float]) -> None:
         removals = [told.Remove(0, gap, "gap") for gap in dict.fromkeys(gaps)]
         for removal in removals:
             self._check_target(removal)
-        self._correct(*removals)
+        self.apply(*removals)
 
     def do_step_count(self, player: str, by: Literal[-1, 1]) -> None:
         cards = next((each.cards for each in self.game.players if each.name == player), 0)
-        self._correct(told.FixCount(0, player, max(0, cards + by), by))
+        self.apply(told.FixCount(0, player, max(0, cards + by), by))
 
     def do_confirm_counts(self) -> None:
         if not self.game.wants_counts:
             raise InputError(tr("That has been settled already."))
-        self._correct(*(told.FixCount(0, player.name, player.cards) for player in self.game.players))
+        self.apply(*(told.FixCount(0, player.name, player.cards) for player in self.game.players))
 
     def do_give_pile(self, player: str, ruling: float) -> None:
-        """For a pile that no slap won. `ruling` is the time of the call that gave it."""
+        """For a pile that no slap won. `ruling` is the time of the call that gave it.
+
+        It is logged as that pile's take, so it means the same whenever it is said.
+        """
         standing = view.ruling(self.calls, self.recent)
         if standing is None or standing["t"] != ruling:
             raise InputError(tr("Play has moved on from that pile. Change the counts instead."))
-        if standing["player"] != player:
-            self._correct(told.Award(0, player))
+        if standing["player"] == player:
+            return
+        cards = [each.t for each in self.recent if isinstance(each, told.Card)]
+        since_t = max((t for t in cards if t < ruling), default=0.0)
+        if takes := [each.t for each in self.recent if isinstance(each, told.Take) and each.t > since_t]:
+            self.apply(told.FixTake(0, takes[-1], player))
+        else:  # If it was the next lead that showed who had the pile, the take came before that card.
+            self.apply(told.AddTake(0, self._room_before(ruling) if ruling in cards else ruling, player))
 
     def do_mark_face(self, face: str, kind: Literal["thief", "muncher-1", "muncher-2", "muncher-3", "food"]) -> None:
         if face not in self._untold:
             raise InputError(tr("That card has been marked already."))
-        taken = (each.label for each in self._undoable.values() if isinstance(each, told.Mark))
-        self._correct(told.Mark(0, face, self._deck.free_food(taken) if kind == "food" else kind))
+        self.apply(told.Mark(0, face, self.free_food() if kind == "food" else kind))
 
     def do_mark_foods(self, faces: list[str]) -> None:
         for face in faces:
@@ -169,12 +195,12 @@ class Corrections:
 
     def do_join(self, name: str) -> None:
         clocks = [player.clock for player in self.game.players]
-        self._correct(told.Join(0, name, empty_seat(clocks, [seat.clock for seat in self._referee.setup.seats])))
+        self.apply(told.Join(0, name, empty_seat(clocks, [seat.clock for seat in self._referee.setup.seats])))
 
     def do_set_rule(self, rule: str, value: str, player: str | None = None) -> None:
         value = view.rule_value(rule, value, player)
         if self.game.rules.changed({rule: value}) != self.game.rules:
-            self._correct(told.SetRule(0, rule, value))
+            self.apply(told.SetRule(0, rule, value))
 
     def _events(self) -> list[told.Sighting | told.Gap]:
         since_t = self.recent[0].t if len(self.recent) == _RECENT else 0.0
@@ -212,18 +238,6 @@ class Corrections:
             if not any((line_of(each)["type"], each.t) == wanted for each in events):
                 raise InputError(tr("There is nothing of that kind to correct any more."))
 
-    def _correct(self, *corrections: told.Correction) -> None:
-        """Those of one tap."""
-        before, newest = self._referee.state, max(self._referee.undoable, default=-1)
-        try:
-            for correction in corrections:
-                self._tell(correction)
-        finally:
-            self._revision = -1
-            self.keep_up()
-        if (change := max(self._undoable, default=-1)) > newest:
-            self._effects[change] = undo.effect(before, self.game)
-
 
 def _read(fields: object) -> told.Correction:
     """From the fields of a log's correction line, with its action as `type`."""
@@ -234,8 +248,3 @@ def _read(fields: object) -> told.Correction:
     correction = read_observation(kind, line | {"t": 0}, lambda _: None)
     assert isinstance(correction, told.Correction)
     return correction
-
-
-def _is_verdict(correction: told.Correction | None) -> bool:
-    is_no_slap = isinstance(correction, told.Remove) and correction.kind == "slap"
-    return is_no_slap or isinstance(correction, told.Overrule | told.NameShouter | told.Award)

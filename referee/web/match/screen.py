@@ -22,6 +22,7 @@ from referee.web.lobby.advice import Pile, too_busy
 from referee.web.lobby.roster import choose_colours, with_players
 from referee.web.match import view
 from referee.web.match.corrections import Corrections
+from referee.web.match.snapshots import Snapshots
 from referee.web.match.starting import Plan, labels_in, resume_game, start_game
 from referee.web.services import Services
 
@@ -33,6 +34,7 @@ class Match:
         self.finishes: dict[str, tuple[PhotoFinish, dict[str, str]]] = {}  # the one on show, with the players' colours
         self.corrections = Corrections(live.referee, deck, self._tell)
         self.stills = LiveStills(live.referee)
+        self.snapshots = Snapshots()
         self._services = services
         self._referee = live.referee
         self._video, self._phone = services.camera_input.video, services.camera_input.phone is not None
@@ -91,8 +93,8 @@ class Match:
         was_ended, calls = self.live.ended, self.live.step(frame)
         if self.plan.tap and (frame or self.live.ended) and not was_ended:
             self.plan.tap(self._referee, Step(frame, None, calls))
-        if frame:
-            self.stills.see(frame)
+        if frame and (still := self.stills.see(frame)) and not self.game.paused:
+            self.snapshots.add(still)
         for finish in self._referee.pop_finishes():
             self.stills.add(finish)
             if len(set(finish.order)) > 1 and finish.stills:
@@ -104,6 +106,7 @@ class Match:
         shown = view.table_state(game, now) | corrections.state(with_cards=game.paused or self.over)
         shown |= {
             "id": self.id,
+            "snapshots": self._snapshots_for(shown["question"], shown["ruling"], shown["undo"], *shown["history"]),
             "ended": self.live.ended,
             "calls": view.announcement(corrections.calls, corrections.recent, now, asking=game.question is not None),
             "finish": next(
@@ -155,6 +158,11 @@ class Match:
         if self._bookmarked:
             lines.append("The game is not finished. `referee play` will offer to resume it.")
         return lines
+
+    def _snapshots_for(self, *shown: dict[str, Any] | None) -> list[dict[str, Any]]:
+        times = {each["t"] for each in shown if each and each["t"] is not None}
+        taken = ((t, self.snapshots.taken_for(t, self.corrections.recent)) for t in sorted(times))
+        return [{"t": t, "picture": f"snapshot?game={self.id}&t={at}"} for t, at in taken if at is not None]
 
     def _tell(self, correction: told.Correction) -> None:
         """A house rule is remembered for the next game, and so is its undoing."""

@@ -8,8 +8,9 @@ from referee.base.language import later, tr
 from referee.review.questions import LONGEST_GAP_S
 from referee.rules import observations as told
 from referee.rules.calls import Call
+from referee.rules.labels import UNKNOWN, is_unnamed_food
 from referee.rules.state import GameState
-from referee.web.pictures import face_name, kind_of
+from referee.web.pictures import face_name
 
 _WORDS: dict[type, str] = {
     told.NameShouter: later("{player} shouted first"),
@@ -59,8 +60,8 @@ def last_change(undoable: Mapping[int, told.Undoable]) -> list[told.Undoable]:
 def _go_together(newer: told.Undoable, older: told.Undoable, change: list[told.Undoable]) -> bool:
     match newer, older:
         case told.Mark(), told.Mark():
-            return kind_of(newer.label) == kind_of(older.label) == "food"
-        case told.FixCount(by=None), told.FixCount(by=None):
+            return is_unnamed_food(newer.label) and is_unnamed_food(older.label)
+        case told.FixCount(by=None, target=None), told.FixCount(by=None, target=None):
             return all(getattr(each, "player", None) != older.player for each in change)
         case told.Remove(kind="gap"), told.Remove(kind="gap"):
             return newer.target < older.target  # a row of gaps is cleared from its end, and a review's from the start
@@ -68,7 +69,7 @@ def _go_together(newer: told.Undoable, older: told.Undoable, change: list[told.U
 
 
 def offer(undoable: Mapping[int, told.Undoable], calls: Sequence[Call]) -> dict[str, Any] | None:
-    """`rule` is the house rule, if it was one that changed."""
+    """`rule` is the house rule, if it was one that changed, and `t` the time of the event, if it was about one."""
     if not (change := last_change(undoable)):
         return None
     match change:
@@ -80,7 +81,8 @@ def offer(undoable: Mapping[int, told.Undoable], calls: Sequence[Call]) -> dict[
             words = tr("{player} is forgiven a slip slap", player=name)
         case _:
             words = _words(change[-1])
-    return {"change": max(undoable), "words": words, "rule": getattr(change[0], "rule", None)}
+    rule, target = getattr(change[0], "rule", None), getattr(change[-1], "target", None)
+    return {"change": max(undoable), "words": words, "rule": rule, "t": target}
 
 
 def effect(before: GameState, after: GameState) -> str:
@@ -104,6 +106,8 @@ def _words(correction: told.Undoable) -> str:
             words = _OVERRULED[correction.outcome]
         case told.Remove():
             words = _REMOVED[correction.kind]
+        case told.Mark(label=label) if label == UNKNOWN:
+            words = later("A new card was dropped")
         case told.FixCard():
             words = later("A card was changed to {card}") if correction.card else later("A card became {player}'s flip")
         case _:

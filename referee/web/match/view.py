@@ -122,14 +122,17 @@ def called_t(finish: PhotoFinish, calls: Sequence[Call]) -> float | None:
 
 
 def finish_state(finish: PhotoFinish, url: str, call_t: float, recent: Sequence[Sighting]) -> dict[str, Any]:
+    return proof(finish) | {"url": url, "fresh": not _cards_after(call_t, recent)}
+
+
+def proof(finish: PhotoFinish | Slap) -> dict[str, Any]:
+    """What the camera made of a slap's hands."""
     margin_ms = finish.margin_ms
     return {
-        "url": url,
         "player": finish.player,
         "order": finish.order,
         "margin_ms": float(margin_ms) if margin_ms is not None and _LEAST_MARGIN_MS <= margin_ms < math.inf else None,
-        "reason": tr(finish.reason),
-        "fresh": not _cards_after(call_t, recent),
+        "reason": finish.reason and tr(finish.reason),
     }
 
 

@@ -19,16 +19,21 @@ from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name
 from referee.game.filmed import FilmedGame
 from referee.log.lines import MAX_T_S
+from referee.review.photo_finish import slap_stills
+from referee.review.render import render_corrected
 from referee.review.saved_moment import CLIP_NAME, save_moment
+from referee.show.colours import player_colours
+from referee.show.rendering import Rendering
 from referee.video.file import VideoFile
-from referee.web.pictures import still_jpeg
+from referee.web.match import view
+from referee.web.pictures import still_jpeg, stills_of
 from referee.web.review import stored
 from referee.web.review.copies import Copies
 from referee.web.review.films import Screens
 from referee.web.review.screen import Review
 
 _Seconds = Annotated[float, Query(ge=0, le=MAX_T_S)]
-_ZIP = "moment.zip"
+_ZIP, _RENDERED = "moment.zip", "game.mp4"
 
 
 def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
@@ -56,6 +61,15 @@ def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
     def timeline() -> Response:
         return Response(review().timeline, media_type="application/json")
 
+    @app.get("/review/counts")
+    def counts(t: _Seconds) -> list[dict[str, Any]]:
+        return list(view.table_state(review().judging.referee.state_at(t), t)["players"])
+
+    @app.get("/review/finish")
+    def finish(t: _Seconds) -> list[dict[str, Any]]:
+        filmed = FilmedGame(review().film.log)
+        return stills_of(t, slap_stills(filmed, t), player_colours(filmed.game.state_at(t)))
+
     @app.get("/review/photos/{name}")
     def photo(name: str) -> Response:
         with contextlib.suppress(OSError, StopIteration):
@@ -71,9 +85,27 @@ def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
             made(CLIP_NAME).write_bytes(saved.clip)
         return {"seconds": saved.seconds, "names": saved.names, "files": saved.files, "bytes": len(saved.zip)}
 
+    @app.post("/review/render")
+    async def render(request: Request) -> dict[str, Any]:
+        """It stops when the page no longer waits for it."""
+        screen, warnings = review(), list[str]()
+        filmed = await asyncio.to_thread(FilmedGame, screen.film.log)
+        try:
+            with (
+                contextlib.closing(Rendering(made(_RENDERED), filmed.footage.fps, warnings.append)) as rendering,
+                contextlib.closing(render_corrected(filmed.log, filmed.footage, rendering)) as times,
+            ):
+                while (t := await asyncio.to_thread(next, times, None)) is not None:
+                    screen.rendered_t = t
+                    if await request.is_disconnected():
+                        break
+        finally:
+            screen.rendered_t = None
+        return {"warnings": warnings}
+
     @app.get("/made/{name}")
     def download(name: str) -> Response:
-        if name not in (_ZIP, CLIP_NAME) or not made(name).is_file():
+        if name not in (_ZIP, _RENDERED, CLIP_NAME) or not made(name).is_file():
             raise HTTPException(404)
         return FileResponse(made(name))
 

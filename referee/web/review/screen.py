@@ -1,5 +1,6 @@
 """The review screen: a filmed game beside its timeline, with the referee's questions and the table's corrections."""
 
+import contextlib
 import json
 import os
 import secrets
@@ -17,11 +18,12 @@ from referee.game.opening import video_setup, with_deck
 from referee.game.referee import Referee
 from referee.log.file import read_log
 from referee.log.sources import Sources, named_sources
-from referee.log.writer import make_room
+from referee.log.writer import make_room, rewrite_setup
 from referee.review.deck_photos import DeckPhotos
 from referee.review.judging import Judging
 from referee.review.questions import Question, answered, doubts, worth_asking
-from referee.rules.observations import Gap, Sighting
+from referee.rules.labels import is_unread
+from referee.rules.observations import FixCount, Gap, Sighting
 from referee.rules.setup import Setup
 from referee.rules.timeline import DOUBTFUL_CARD
 from referee.video.footage import Footage
@@ -34,6 +36,7 @@ from referee.web.match.corrections import Corrections
 from referee.web.match.starting import labels_in
 from referee.web.pictures import face_name
 from referee.web.review import stored, timeline
+from referee.web.review.faces import LearntFaces
 from referee.web.services import Services
 
 _REFRESH_S = 1.0  # between timelines while it judges: a long game's takes a while to make
@@ -49,11 +52,14 @@ class Review:
         self.film, self.footage, self.deck, self.judging = film, footage, deck, judging
         self.scrubber = Scrubber(footage)
         self.corrections = Corrections(judging.referee, deck)
+        self.faces = LearntFaces(judging.referee, deck, self.corrections)
         self.timeline = "[]"
+        self.rendered_t: float | None = None  # how far the video that is being made has come
         self._id = secrets.token_hex(4)
         self._referee, self._place = judging.referee, place
         self._deck_photos = DeckPhotos(film.log, deck.folder, self._referee.undoable.values())
         self._skips: list[tuple[str, int]] = []  # each question that was left, and the newest correction at the time
+        self._lacks_pictures = deck.is_learning
         self._seen: object = None
         self._refreshed_at = 0.0
         self._revision = 0
@@ -89,6 +95,9 @@ class Review:
             )
         deck = FamilyDeck(folder or storage.new_deck_folder(), film.log, labels_in(log.observations))
         deck.leave_alone_if_played_since()
+        if folder is None:  # Its faces are cut from the video, and kept as a deck.
+            with contextlib.suppress(InputError):
+                rewrite_setup(film.log, Sources(deck=deck.folder).fields(film.log))
         return cls(film, footage, deck, Judging.reopen(film.log, log, footage, deck.faces), place)
 
     @property
@@ -106,6 +115,8 @@ class Review:
 
     def step(self, _: Frame | None) -> bool:
         """Whether there is news for the page."""
+        if self.judging.done:
+            self._add_pictures()
         return (self.judging.done or time.monotonic() - self._refreshed_at > _REFRESH_S) and self._refresh()
 
     def state(self) -> dict[str, Any]:
@@ -119,8 +130,10 @@ class Review:
             "log": str(self.film.log),
             "seconds": max(self.footage.duration_s, referee.now),
             "judged_t": None if self.judging.done else round(max(0.0, referee.now), 1),
+            "rendered_t": self.rendered_t,
             "place_t": self._place.t,
             "revision": self._revision,
+            "deck": self.deck.folder.name,
             "photos": [{"name": learnt_name(path), "face": face_name(label)} for label, path in self.photos],
         }
         if skip := self._skip_to_undo():
@@ -161,8 +174,24 @@ class Review:
         landed_t = t if gap.since_t < t < gap.t else None if is_one_card else (gap.since_t + gap.t) / 2
         self.corrections.do_fill_gap(gap.t, card, player, landed_t)
 
+    def do_set_count(self, player: str, cards: int, t: float) -> None:
+        """What the player held at `t`, whatever is corrected before it."""
+        self.corrections.apply(FixCount(0, player, cards, target=min(t, self._referee.now)))
+
     def do_take_out_photo(self, name: str) -> None:
         self._deck_photos.take_out(name)
+
+    def _add_pictures(self) -> None:
+        """To the faces of a log that was made with no deck."""
+        if self._lacks_pictures:
+            self._lacks_pictures, known = False, self.deck.faces.labels
+            names = {face: self.corrections.name_of(face) for face in self._referee.faces_played if face not in known}
+            if lacking := [face for face, name in names.items() if not is_unread(name)]:
+                self._deck_photos.picture(lacking)
+        while not self._deck_photos.pictures.empty():
+            self.deck.add_face(*self._deck_photos.pictures.get())
+            self.corrections.read_again()
+            self._seen = None
 
     def _skip_to_undo(self) -> dict[str, Any] | None:
         if not self._skips or self._skips[-1][1] < max(self._referee.undoable, default=-1):
@@ -189,11 +218,12 @@ class Review:
         events.sort(key=attrgetter("t"))
         found = [each for each in doubts(events, calls, settled) if each.t < asked_until_t]
         self._questions = worth_asking(found, referee.now, settled.questions, self._place.skipped)
-        rows = timeline.rows(events, calls, found, settled)
+        rows = timeline.rows(events, calls, found, settled, referee.slaps_as_seen, self._corrected.values())
         self.timeline, self._revision = json.dumps(rows), self._revision + 1
         self._slow = None if self.film.speed else slow_motion_warning(history)
         self._shown: dict[str, Any] = self.corrections.state(with_cards=True) | {
             "history": [],
+            "learnt": self.faces.state(),
             "questions": len(self._questions),
             "asking": timeline.asked(self._questions[0], rows, self.corrections.game) if self._questions else None,
         }

@@ -1,42 +1,56 @@
 """A filmed game's cards and calls in order, as the page lists them beside the video."""
 
 import bisect
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from referee.base.language import trn
 from referee.log.lines import line_of
 from referee.review.questions import Answered, Question
 from referee.rules.calls import SLAP_CALLS, Call
-from referee.rules.observations import Card, Gap, Sighting, Slap
+from referee.rules.observations import FixCount, Gap, Sighting, Slap, Undoable
 from referee.rules.state import GameState
+from referee.web.match import view
+from referee.web.match.snapshots import best_seen_t
 
 _UNLISTED = ("countdown", "coach_turn", "coach_penalty", "coach_pattern")
-_SETTLED_S = 0.6  # after it lands, the flipper's hand has left a card
 _AROUND_S = 0.5
 
 
 def rows(
-    events: Sequence[Sighting | Gap], calls: Sequence[Call], doubts: Sequence[Question], settled: Answered
+    events: Sequence[Sighting | Gap],
+    calls: Sequence[Call],
+    doubts: Sequence[Question],
+    settled: Answered,
+    slaps_as_seen: Iterable[Slap],
+    corrections: Iterable[Undoable],
 ) -> list[dict[str, Any]]:
     """A slap and its call are one row. `still` is the time of the frame that shows a row best."""
-    doubted, times = {each.t for each in doubts}, [event.t for event in events]
+    doubted, times = {each.t for each in doubts}, [*(event.t for event in events), math.inf]
     slaps = {event.t for event in events if isinstance(event, Slap)}
     verdicts = {call.t: call for call in calls if call.call in (*SLAP_CALLS, "takes") and call.t in slaps}
+    finishes = {slap.t: view.proof(slap) | {"url": f"review/finish?t={slap.t}"} for slap in slaps_as_seen}
     listed = []
     for event in events:
         row = {key: value for key, value in line_of(event).items() if key in ("t", "type", "player", "card", "order")}
-        row |= {"doubted": event.t in doubted, "confirmed": settled.has(row["type"], event.t), "still": event.t}
-        if isinstance(event, Card):
-            index = bisect.bisect(times, event.t)
-            row["still"] = min([event.t + _SETTLED_S, *((event.t + t) / 2 for t in times[index : index + 1])])
-        elif isinstance(event, Slap) and (call := verdicts.get(event.t)):
-            row |= {"call": call.call, "called": call.player, "text": call.text}
+        row |= {"doubted": event.t in doubted, "confirmed": settled.has(row["type"], event.t)}
+        row["still"] = best_seen_t(event, times[bisect.bisect(times, event.t)])
+        if isinstance(event, Slap):
+            row["finish"] = finishes.get(event.t)
+            if call := verdicts.get(event.t):
+                row |= {"call": call.call, "called": call.player, "text": call.text}
         listed.append(row)
     others = (call for call in calls if verdicts.get(call.t) is not call and call.call not in _UNLISTED)
     listed += [
         {"t": call.t, "still": call.t, "type": "call", "call": call.call, "player": call.player, "text": call.text}
         for call in others
     ]
+    counts = {(each.target, each.player): each.cards for each in corrections if isinstance(each, FixCount)}
+    for (t, name), cards in counts.items():
+        if t is not None:
+            text = trn("{name} holds {count} card", "{name} holds {count} cards", cards, name=name)
+            listed.append({"t": t, "still": t, "type": "count", "player": name, "text": text, "confirmed": True})
     return sorted(listed, key=lambda row: row["t"])
 
 

@@ -21,6 +21,7 @@ from referee.web.lobby.advice import Pile
 from tests.datasets import SHORT
 from tests.web.devices.handset import as_phone, fake_camera, fake_microphone, launch
 from tests.web.stage import ZOE
+from tests.web.test_page import fits, shows_counts
 
 PILE = Pile(240, 135, 60)
 
@@ -279,6 +280,29 @@ def test_a_second_screen_shows_the_game_and_answers_a_tie(stage, page, phone):
     phone.get_by_role("button", name="Undo").click()
     expect(phone.get_by_role("button", name="Slip slap")).to_be_visible()
     assert phone.evaluate("asked") == []
+
+
+def test_a_second_screen_fixes_cards_and_counts_as_the_laptop_does(stage, page, phone):
+    stage.open().start().flip("Ann", "egg")
+    stage.flip("Bo", "jam")
+    stage.slap("Ann")
+    stage.do("offer_code", role="screen")
+    page.goto(stage.serve())
+    phone.goto(stage.session.devices.link)
+    tap(phone, "Fix cards")
+    phone.locator(".history li").filter(has_text="Jam").get_by_role("button", name="Change").click()
+    expect(phone.locator("dialog .card img").first).not_to_have_js_property("naturalWidth", 0)
+    tap(phone, "Egg")
+    expect(phone.locator(".history b")).to_have_text(["Slap", "Egg", "Egg"])
+    fits(phone)
+    tap(phone, "Done")
+    shows_counts(page, 28, 26)
+    phone.get_by_role("button", name="Bo has one card more").dblclick()
+    for screen in (page, phone):
+        shows_counts(screen, 26, 28)
+    assert not stage.game["paused"]
+    stage.do("join", name="Cy")
+    expect(phone.get_by_role("button", name="Undo")).to_have_count(0)
 
 
 @pytest.mark.parametrize("card", ["cheese", "jam"])

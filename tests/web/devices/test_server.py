@@ -163,10 +163,11 @@ def test_a_paired_device_reaches_no_file_picture_or_other_control(game, visit):
     assert screen.film().status_code == 403
     corrections = (
         {"type": "leave", "player": "Ann"},
-        {"type": "pause"},
+        {"type": "set_rule", "rule": "coach", "value": "true"},
         {"type": "remove", "target": 0.1, "kind": "slap"},
     )
     taps = [("choose_camera", {"source": "1"}), ("join", {"name": "Cy"}), ("undo", {"change": 0}), ("correct", {})]
+    taps += [("set_rule", {"rule": "coach", "value": "true"}), ("rematch", {})]
     taps += [("correct", {"correction": each}) for each in corrections]
     for fields in ({"source": "1"}, *({"action": action, "fields": fields} for action, fields in taps)):
         assert screen.post("/answer", json=fields).status_code == 400

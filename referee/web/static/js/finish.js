@@ -22,17 +22,26 @@ export function photoFinish(finish, players, headStarts, close) {
       finish.order.filter((name) => headStarts[name] > 0).map((name) => h("p.head-start", { key: name }, tr("{name}: head start of {ms} ms", { name, ms: headStarts[name] }))),
       h("ul.names", finish.order.map((name) => h("li", { key: name, vars: { colour: colourOf(name) } }, h("span.name", name)))),
       h("input", { type: "range", min: 0, "aria-label": tr("Frame of the slap") }),
-      button(tr("Close"), close)));
+      h(".row", button("←", () => stepFinish(-1), "step-frame", { "aria-label": tr("Frame back") }), button("→", () => stepFinish(1), "step-frame", { "aria-label": tr("Frame on") }), button(tr("Close"), close))));
+}
+
+/** Stops the photo finish that is on show, and moves it by a frame. */
+export function stepFinish(by) {
+  /** @type {HTMLInputElement} */
+  const slider = document.querySelector(".finish input");
+  slider.stepUp(by);
+  slider.dispatchEvent(new Event("input"));
 }
 
 async function play(canvas, url) {
   const slider = canvas.parentNode.querySelector("input");
   const stills = await fetch(url).then((response) => response.ok && response.json()).catch(() => null);
-  if (!stills) return; // another slap has replaced it, or the referee has stopped
+  if (!stills?.length) return; // another slap has replaced it, or the referee has stopped
   const images = await Promise.all(stills.map(({ jpeg }) => createImageBitmap(new Blob([Uint8Array.from(atob(jpeg), (char) => char.charCodeAt(0))]))));
   let timer = 0;
   function show(index) {
     slider.value = index;
+    slider.setAttribute("aria-valuetext", timeText(stills[index].ms));
     draw(canvas, images[index], stills[index]);
   }
   function step(index) {
@@ -49,6 +58,8 @@ async function play(canvas, url) {
   step(0);
 }
 
+const timeText = (ms) => tr("{ms} ms", { ms: `${ms < 0 ? "−" : "+"}${Math.abs(ms)}` });
+
 function draw(canvas, image, { ms, hands }) {
   const pen = canvas.getContext("2d");
   const scale = SIDE_PX / image.width;
@@ -63,7 +74,7 @@ function draw(canvas, image, { ms, hands }) {
       pen.stroke();
     }
   }
-  const time = tr("{ms} ms", { ms: `${ms < 0 ? "−" : "+"}${Math.abs(ms)}` });
+  const time = timeText(ms);
   Object.assign(pen, { strokeStyle: "#43220f", fillStyle: "#fff" });
   pen.strokeText(time, 18, SIDE_PX - 20);
   pen.fillText(time, 18, SIDE_PX - 20);

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { historySheet } from "./history.js";
 import { houseRules } from "./house-rules.js";
-import { button, faceButton, facePicture, playerButton, sheet } from "./parts.js";
+import { button, faceButton, facePicture, playerButton, sheet, snapshot } from "./parts.js";
 import { picture } from "./picture.js";
 import { SEAT_HOURS, hoursApart, seatTags } from "./seats.js";
 import { act, change, closeSheet, correct, openSheet, ui } from "./store.js";
@@ -37,7 +37,8 @@ export const canChange = ({ type }) => ["card", "slap", "take"].includes(type);
 
 const pick = (picking) => change({ sheet: { ...ui.sheet, picking } });
 
-function cardsSheet({ history, players, undo, effect, paused, ended, phase }) {
+function cardsSheet(game) {
+  const { history, players, undo, effect, paused, ended, phase } = game;
   // Another page has let play go on.
   const hidden = !paused && !ended && phase !== "over";
   const row = (event) => {
@@ -46,6 +47,7 @@ function cardsSheet({ history, players, undo, effect, paused, ended, phase }) {
     const unseen = event.gaps && (event.gaps.length > 1 ? tr("Times that a card may have gone unseen: {count}", { count: event.gaps.length }) : tr("A card may have gone unseen."));
     const words = { card: event.face?.name, slap: tr("Slap"), take: tr("Took the pile"), shout: tr("Shout"), gap: tr("I lost sight of the pile") }[event.type];
     return h("li", { key: `${event.type} ${event.t}`, vars: { colour } },
+      snapshot(game, event.t),
       event.face ? facePicture(event.face) : h("span.face"),
       h("span.words", h("b", words), h("small", unseen ?? event.player ?? tr("Nobody in particular"))),
       canChange(event) && button(tr("Change"), () => pick(event)),
@@ -64,17 +66,20 @@ function lastCardSheet(game) {
   return card ? facePicker(game, card, closePaused) : cardsSheet(game);
 }
 
-export function facePicker({ faces, players }, event, close) {
+export function facePicker(game, event, close) {
+  const { faces, players } = game;
+  const seen = snapshot(game, event.t ?? event.before);
   const done = async (request) => (await request) && close();
   const back = { close, closeWords: tr("Back"), wide: true };
   const playerRow = (choose) => h(".row", players.map((player) => playerButton(player, () => done(choose(player.name)))));
   if (event.type === "slap") {
-    return sheet({ title: tr("Whose hand was first?"), ...back }, playerRow((player) => correct("fix_slap", { target: event.t, player })));
+    return sheet({ title: tr("Whose hand was first?"), ...back }, seen, playerRow((player) => correct("fix_slap", { target: event.t, player })));
   }
-  if (event.type === "take") return sheet({ title: tr("Who took the pile?"), ...back }, playerRow((player) => correct("fix_take", { target: event.t, player })));
+  if (event.type === "take") return sheet({ title: tr("Who took the pile?"), ...back }, seen, playerRow((player) => correct("fix_take", { target: event.t, player })));
   const choose = (card) => done(event.gap ? act("fill_gap", { gap: event.before, card }) : event.type === "missed" ? act("add_card", { card, before: event.before }) : correct("fix_card", { target: event.t, card }));
   return sheet({ title: tr("Which card was it?"), ...back },
-    event.face && h(".face-editor", facePicture(event.face), h("p.words", tr("I read it as: {name}", { name: event.face.name })),
+    event.gap && seen,
+    event.face && h(".face-editor", seen, facePicture(event.face), h("p.words", tr("I read it as: {name}", { name: event.face.name })),
       button(tr("There was no card"), () => done(correct("remove", { target: event.t, kind: "card" })))),
     h(".cards", faces.map((face) => faceButton(face, () => choose(face.label)))),
     event.type === "card" && [h("h3", tr("Or somebody else flipped it")), playerRow((player) => correct("fix_card", { target: event.t, player }))]);

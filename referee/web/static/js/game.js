@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { photoFinish } from "./finish.js";
 import { openPaused } from "./game-sheets.js";
-import { adviceList, art, button, cardCount, keyCap, keyName } from "./parts.js";
+import { adviceList, art, button, countStepper, keyCap, keyName, snapshot } from "./parts.js";
 import { picture } from "./picture.js";
 import { results } from "./results.js";
 import { seatTags } from "./seats.js";
@@ -32,7 +32,7 @@ export function gameScreen(state) {
     h("aside",
       h("ul.players", { class: game.players.length > 3 && "many" }, game.players.map((player) => playerTile(player, game))),
       newFace(game)),
-    h(".last-word", countsStrip(game) || verdictStrip(game), undoButton(game.undo, game.effect)),
+    h(".last-word", countsStrip(game) || verdictStrip(game), undoButton(game.undo, game.effect, snapshot(game, game.undo?.t))),
     h("footer.tools",
       tools(game).map(({ key, words, run, disabled }) => button([key && keyCap(key), words], run, "", { key: key ?? words, disabled })),
       button(art("phone"), () => openSheet("devices"), "icon", { title: tr("Phones and screens"), "aria-label": tr("Phones and screens") }),
@@ -90,12 +90,14 @@ function muncher(debt) {
     debt.owed > 0 ? [h("b", { key: debt.owed }, debt.owed), h("span.name", tr("{name} owes", { name: debt.ower ?? tr("The next player") }))] : h("span.name", tr("Wait for it…")));
 }
 
-function playerTile({ name, colour, cards, about, out, owes_penalty: owesPenalty }, game) {
-  const step = (by, sign, words) => h("button.step-count", { "aria-label": words, disabled: cards + by < 0, onclick: () => actEachTime("step_count", { player: name, by }) }, sign);
+export function playerTile(player, game) {
+  const { name, colour, out, owes_penalty: owesPenalty } = player;
+  const owed = game.muncher?.ower === name && game.muncher.owed;
+  const flag = owesPenalty ? tr("Pay a card") : owed > 0 ? tr("Owes {count}", { count: owed }) : name === game.due && tr("Your turn");
   return h("li.tile", { key: name, class: [name === game.due && "due", out && "out"], vars: { colour } },
     h("span.name", name),
-    out ? button(tr("Out. Back in?"), () => correct("back_in", { player: name })) : h(".count", step(-1, "−", tr("{name} has one card fewer", { name })), cardCount(cards, about), step(1, "+", tr("{name} has one card more", { name }))),
-    owesPenalty ? h("span.flag", tr("Pay a card")) : name === game.due && h("span.flag", tr("Your turn")));
+    out ? button(tr("Out. Back in?"), () => correct("back_in", { player: name })) : countStepper(player, (by) => actEachTime("step_count", { player: name, by })),
+    flag && h("span.flag", flag));
 }
 
 function facts({ pile_cards: pileCards, aside_cards: aside, seconds_left: left, recording }, { dropped }) {

@@ -44,6 +44,7 @@ function draw(state) {
     (notes.length > 0 || listening) && h(".notes", listening && microphoneNote(state), notes.map((note) => h("p", { key: note }, note))),
     open || toastLine(),
     waiting && h(".waiting", { role: "status" }, art("referee"), h("p", waiting), !stopped && notes.map((note) => h("small", note)),
+      !stopped && state?.review?.rendered_t > 0 && h("progress", { max: state.review.seconds, value: state.review.rendered_t }),
       !stopped && ui.cancel && button(tr("Cancel"), ui.cancel)));
   stayAwake(ui.connected && Boolean(state.teach || (state.game && !showsResults(state.game))));
   if (shown && state.game && !state.mute) {
@@ -67,7 +68,7 @@ function reloadSoon() {
 addEventListener("click", unlockSound, { capture: true });
 // The first click of a double click changes the page, so the second would land on whatever has moved under it.
 addEventListener("click", (event) => {
-  if (event.detail < 2 || /** @type {Element} */ (event.target).closest("input, .step-count, .video-pane .tools")) return;
+  if (event.detail < 2 || /** @type {Element} */ (event.target).closest("input, .step-count, .step-frame, .video-pane .tools")) return;
   event.preventDefault();
   event.stopPropagation();
 }, { capture: true });

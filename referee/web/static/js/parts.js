@@ -67,6 +67,18 @@ export function faceButton(face, onclick) {
 }
 
 /** How many cards a player holds. A count that is in doubt has "about" above it. */
-export function cardCount(cards, about) {
+function cardCount(cards, about) {
   return h("b", { key: cards }, about && h("small", tr("about"), " "), cards);
+}
+
+/** A player's count between − and +. `step` is given -1 or 1. */
+export function countStepper({ name, cards, about }, step) {
+  const stepper = (by, sign, words) => h("button.step-count", { "aria-label": words, disabled: cards + by < 0, onclick: () => step(by) }, sign);
+  return h(".count", stepper(-1, "−", tr("{name} has one card fewer", { name })), cardCount(cards, about), stepper(1, "+", tr("{name} has one card more", { name })));
+}
+
+/** The pile as the camera saw it at the event of time `t`, if that picture is still there. */
+export function snapshot({ snapshots = [] }, t) {
+  const src = snapshots.find((each) => each.t === t)?.picture;
+  return src && h("img.snapshot", { src, alt: tr("The pile as I saw it then") });
 }

@@ -7,8 +7,8 @@ import { tr } from "./words.js";
 const ZOOM = 2.6;
 const LEAST_FRAME_MS = 30;
 
-/** `t` is the time of the frame on show, or of the one on its way. `run` is set while it plays. */
-export const playback = { t: 0, run: null, zoom: null };
+/** `t` is the time of the frame on show, or of the one on its way, and `shownT` that frame's own timestamp. `run` is set while it plays. */
+export const playback = { t: 0, shownT: 0, run: null, zoom: null };
 
 let latest = null;
 let wishes = [];
@@ -72,6 +72,7 @@ async function fetchFrame({ t = playback.t, step: by = 0 }, run) {
   const shownT = Number(response.headers.get("x-time"));
   const overtaken = wishes.some((wish) => "t" in wish) || (playback.run && playback.run !== run);
   if (!overtaken && (by || run)) playback.t = by ? shownT : t;
+  playback.shownT = shownT;
   document.querySelectorAll("canvas.film").forEach((canvas) => (show(canvas).dataset.t = shownT));
   change({});
 }
@@ -96,7 +97,7 @@ export function screen(aspect, ...overlays) {
       !zoom && overlays));
 }
 
-export function clockText(t) {
-  const tenths = Math.round(t * 10);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+export function clockText(t, digits = 1) {
+  const seconds = Number(t.toFixed(digits));
+  return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(digits).padStart(digits + 3, "0")}`;
 }

@@ -22,9 +22,18 @@ const HINTS = {
   missed_slap: tr("If so, stop the video at the first touch, and tap whose hand it was."),
 };
 
-const watch = ({ from, to, row }) => play({ from, to, speed: to - from > 2 ? 1 : SLOW, rest: row.still });
+function watch({ from, to, row }) {
+  ui.finish = null;
+  play({ from, to, speed: to - from > 2 ? 1 : SLOW, rest: row.still });
+}
 
-export const showQuestion = (asking) => (asking.kind === "face" ? seek(asking.row.still) : watch(asking));
+/** A question about a slap's hands opens its photo finish. */
+export function showQuestion(asking) {
+  const finish = asking.kind === "first" && asking.row.finish;
+  if (asking.kind !== "face" && !finish) return watch(asking);
+  seek(asking.row.still);
+  ui.finish = finish ? { url: finish.url, open: true } : null;
+}
 
 /** Whose card it is: as the referee saw it, unless the table has tapped another name. */
 const flipperOf = ({ key, kind, row, due }) => (ui.flipper?.key === key ? ui.flipper.name : kind === "face" ? row.player : due);

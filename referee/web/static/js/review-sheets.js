@@ -2,8 +2,12 @@
 
 import { h } from "./dom.js";
 import { facePicker } from "./game-sheets.js";
-import { button, faceButton, playerButton, sheet } from "./parts.js";
+import { button, countStepper, faceButton, playerButton, sheet } from "./parts.js";
+import { clockText } from "./playback.js";
+import { counts } from "./review-counts.js";
+import { facesSheet } from "./review-faces.js";
 import { act, actSlowly, ask, change, closeSheet, correct, openSheet, ui } from "./store.js";
+import { undoButton } from "./undo.js";
 import { tr } from "./words.js";
 
 export async function saveMoment(t) {
@@ -11,7 +15,12 @@ export async function saveMoment(t) {
   if (moment) openSheet("moment", { moment, made: Date.now() });
 }
 
-export function reviewSheet({ review }) {
+export async function renderGame() {
+  const rendered = await ask(tr("Drawing and speaking the calls…"), "review/render");
+  if (rendered) openSheet("rendered", { warnings: rendered.warnings, made: Date.now() });
+}
+
+export function reviewSheet({ review, limits }) {
   const done = async (request) => (await request) && closeSheet();
   const { t, player = null } = ui.sheet ?? {};
   switch (ui.sheet?.name) {
@@ -25,8 +34,12 @@ export function reviewSheet({ review }) {
     case "add_take":
       return sheet({ title: ui.sheet.name === "add_slap" ? tr("Whose hand was first?") : tr("Who took the pile?"), closeWords: tr("Back") },
         h(".row", review.players.map((each) => playerButton(each, () => done(correct(ui.sheet.name, { target: t, player: each.name }))))));
-    case "photos": return photosSheet(review.photos);
+    case "faces": return facesSheet(review, limits);
+    case "counts": return countsSheet(review, counts);
     case "moment": return momentSheet(ui.sheet.moment);
+    case "rendered":
+      return sheet({ title: tr("Whole video"), wide: true }, ui.sheet.warnings.map((warning) => h("p.advice", warning)), clip("game.mp4"),
+        h("a.toy.go", { href: "made/game.mp4", download: "game with calls.mp4" }, tr("Save the video")));
     case "close":
       return sheet({ title: tr("Close this review?"), closeWords: tr("Keep going") },
         h("p", tr("Every answer is saved. Open the video again to go on from here.")),
@@ -52,10 +65,9 @@ function momentSheet({ seconds, names, files, bytes }) {
         h("small", tr("Nothing is sent anywhere. You can attach the zip to a bug report.")))));
 }
 
-function photosSheet(photos) {
-  return sheet({ title: tr("Learnt cards") },
-    h("p", tr("A card that you name becomes another photo of that face, from the next game on. Take out any that is wrong or has fingers on it.")),
-    photos.length === 0 && h("p.advice.hint", tr("This deck has learnt none yet.")),
-    h("ul.saved", photos.map(({ name, face }) =>
-      h("li", { key: name }, h("img.face", { src: `review/photos/${name}`, alt: "" }), h("span.words", h("b", face)), button(tr("Take out"), () => act("take_out_photo", { name }))))));
+function countsSheet({ undo }, { t, players }) {
+  const step = ({ name, cards }) => (by) => act("set_count", { player: name, cards: cards + by, t });
+  return sheet({ title: tr("Cards held at {time}", { time: clockText(t) }), tool: undoButton(undo) },
+    h("p", tr("A count that you set holds from here on, whatever you correct before it.")),
+    h("ul.players.many", players.map((player) => h("li.tile", { key: player.name, vars: { colour: player.colour } }, h("span.name", player.name), countStepper(player, step(player))))));
 }

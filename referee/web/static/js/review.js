@@ -1,12 +1,14 @@
 // A filmed game: the video, its timeline, the referee's questions, and the keys that work them.
 
 import { h } from "./dom.js";
+import { photoFinish, stepFinish } from "./finish.js";
 import { canChange } from "./game-sheets.js";
 import { button, facePicture, keyCap, keyName } from "./parts.js";
 import { clockText, pause, play, playback, screen, seek, step } from "./playback.js";
+import { counts, followCounts } from "./review-counts.js";
 import { questionChoices, questionPanel, showQuestion } from "./review-questions.js";
 import { makeHighlights, makeReport } from "./report.js";
-import { saveMoment } from "./review-sheets.js";
+import { renderGame, saveMoment } from "./review-sheets.js";
 import { seatTags } from "./seats.js";
 import { change, correct, openSheet, ui } from "./store.js";
 import { undoButton } from "./undo.js";
@@ -25,7 +27,7 @@ let askedKey = null;
 let placeTimer = 0;
 let keptT = 0;
 
-const keyOf = (row) => `${row.type} ${row.call ?? ""} ${row.t}`;
+const keyOf = (row) => `${row.type} ${row.type === "call" ? row.call : row.type === "count" ? row.player : ""} ${row.t}`;
 
 /** A new face takes the question's place. */
 const isOnQuestion = ({ asking, untold }) => asking && !untold.length && asking.from <= playback.t && playback.t <= asking.to;
@@ -43,6 +45,7 @@ export function followReview(review) {
   // A question that turns up while the table is watching something else waits its turn.
   if (key && key !== askedKey && (askedKey || !(playback.run || picked))) showQuestion(review.asking);
   askedKey = key;
+  if (ui.connected) followCounts(review, timeline.rows[currentIndex()]);
   if (playback.t !== keptT && !placeTimer) placeTimer = setTimeout(keepPlace, KEEP_PLACE_MS);
 }
 
@@ -62,7 +65,7 @@ async function load({ id, revision }) {
 
 function currentIndex() {
   const { rows } = timeline;
-  const index = picked?.still === playback.t ? rows.findIndex((row) => row.type === picked.type && row.t === picked.t && (row.type !== "call" || row.call === picked.call)) : -1;
+  const index = picked?.still === playback.t ? rows.findIndex((row) => keyOf(row) === keyOf(picked)) : -1;
   return index >= 0 ? index : rows.findLastIndex((row) => row.t <= playback.t);
 }
 
@@ -87,14 +90,26 @@ function verdictOf({ players }) {
   return { players, ruling, question: null };
 }
 
+/** That of the slap at the playhead, whether or not it is open. */
+const finishAt = () => !playback.run && timeline.rows.findLast((row) => row.type === "slap" && row.t === playback.t)?.finish;
+const showsFinish = () => ui.finish?.open && ui.finish.url === finishAt()?.url;
+
+function toggleFinish() {
+  const row = timeline.rows[currentIndex()];
+  if (!row?.finish) return;
+  ui.finish = { url: row.finish.url, open: !showsFinish() };
+  goTo(row);
+}
+
 function controls(review) {
+  const stepFrame = showsFinish() ? stepFinish : step;
   const toggle = (speed) => (playback.run?.speed === speed ? pause() : play({ from: playback.t < review.seconds - 0.2 ? playback.t : 0, to: review.seconds, speed }));
   return [
     { key: "ArrowUp", cap: "↑", words: tr("Last call"), run: () => jump(-1, (row) => row.call) },
-    { key: "ArrowLeft", cap: "←", words: tr("Frame back"), run: () => step(-1) },
+    { key: "ArrowLeft", cap: "←", words: tr("Frame back"), run: () => stepFrame(-1) },
     { key: "Space", words: playback.run?.speed === 1 ? tr("Pause") : tr("Play"), run: () => toggle(1) },
     { key: "M", words: tr("Slowly"), run: () => toggle(SLOW) },
-    { key: "ArrowRight", cap: "→", words: tr("Frame on"), run: () => step(1) },
+    { key: "ArrowRight", cap: "→", words: tr("Frame on"), run: () => stepFrame(1) },
     { key: "ArrowDown", cap: "↓", words: tr("Next call"), run: () => jump(1, (row) => row.call) },
   ];
 }
@@ -106,9 +121,11 @@ function tools(review) {
     { key: "C", words: tr("Missed card"), run: () => add("add_card"), disabled: unjudged },
     { key: "H", words: tr("Missed slap"), run: () => add("add_slap"), disabled: unjudged },
     { key: "T", words: tr("Missed take"), run: () => add("add_take"), disabled: unjudged },
+    { words: tr("Counts"), run: () => (pause(), openSheet("counts")), disabled: unjudged },
     { words: tr("Report"), run: makeReport },
     { words: tr("Highlights"), run: makeHighlights },
-    { words: tr("Learnt cards"), run: () => openSheet("photos") },
+    { words: tr("Whole video"), run: renderGame, disabled: review.judged_t !== null },
+    { words: tr("Learnt cards"), run: () => openSheet("faces") },
     { words: tr("Close"), run: () => openSheet("close") },
   ];
 }
@@ -121,6 +138,7 @@ export function reviewKey({ review }, event) {
   const player = /^\d$/.test(key) && review.players[key - 1];
   const run = player && choices ? () => choices.pick(player.name)
     : event.shiftKey && ["ARROWUP", "ARROWDOWN"].includes(key) ? () => jump(key === "ARROWUP" ? -1 : 1, () => true)
+    : key === "F" ? toggleFinish
     : key === "Q" && asking ? () => showQuestion(asking)
     : [...controls(review), ...tools(review), ...(choices?.others ?? [])].find((tool) => tool.key?.toUpperCase() === key && !tool.disabled)?.run;
   if (!run) return;
@@ -133,16 +151,16 @@ export function reviewScreen({ review, camera }) {
   const keyed = ({ key, cap, words, run, disabled }) => button([key && keyCap(cap ?? key), words], run, "", { key: key ?? words, disabled });
   return h("main.review", { key: review.id },
     h(".video-pane",
-      screen(camera.aspect, seatTags(review.players, camera)),
+      h(".table", screen(camera.aspect, seatTags(review.players, camera)), showsFinish() && photoFinish(finishAt(), review.players, toggleFinish)),
       h(".seek-bar",
-        h("time", clockText(playback.t)),
+        h("time", { role: "timer" }, clockText(playback.shownT, 3)),
         h("input", { type: "range", min: 0, max: review.seconds, step: "any", value: playback.t, "aria-label": tr("Place in the video"), oninput: ({ target }) => seek(Number(target.value)) }),
         h("time", clockText(review.seconds))),
       h(".tools", controls(review).map(keyed))),
     h(".last-word", !isOnQuestion(review) && verdictStrip(verdictOf(review)), undoButton(review.undo, review.effect)),
-    h("aside", progress(review), newFace(review) || questionPanel(review), list(review)),
+    h("aside", progress(review), newFace(review, button(tr("Show all the cards"), () => openSheet("faces"), "quiet")) || questionPanel(review), list(review)),
     h("footer.tools", tools(review).map(keyed),
-      h("ul.names", review.players.map(({ name, colour, cards }) => h("li", { key: name, vars: { colour } }, h("span.name", `${name}: ${cards}`))))));
+      h("ul.names", { "aria-label": tr("Counts") }, counts.players.map(({ name, colour, cards }) => h("li", { key: name, vars: { colour } }, h("span.name", `${name}: ${cards}`))))));
 }
 
 function progress({ judged_t: judgedT, seconds, asking, log }) {
@@ -179,7 +197,8 @@ function reveal(item) {
 function rowTools(row, face) {
   return [
     canChange(row) && button(tr("Change"), () => openSheet("change", { event: { ...row, face } })),
-    row.type !== "call" && button(row.type === "gap" ? tr("Nothing was missed") : tr("Remove"), () => correct("remove", { target: row.t, kind: row.type })),
+    row.finish && button([keyCap("F"), tr("Photo finish")], toggleFinish),
+    !["call", "count"].includes(row.type) && button(row.type === "gap" ? tr("Nothing was missed") : tr("Remove"), () => correct("remove", { target: row.t, kind: row.type })),
     (row.call || row.type === "slap") && button(tr("Save this moment"), () => saveMoment(row.t)),
   ];
 }

@@ -14,6 +14,7 @@ let state = null;
 let draw = (_state) => {};
 let toastTimer = 0;
 let presses = 0;
+let post = (action, fields, stamp) => send(`do/${action}?stamp=${stamp}`, JSON.stringify(fields));
 
 export function connect(drawPage) {
   draw = drawPage;
@@ -35,6 +36,16 @@ export function connect(drawPage) {
     do await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
     while (!(await isOurReferee().catch(() => false)));
     connect(drawPage);
+  };
+}
+
+/** For a second screen, which has a link of its own. `postTap` is as `act`. Returns what to call with each new state. */
+export function connectThrough(drawPage, postTap) {
+  [draw, post] = [drawPage, postTap];
+  return (next) => {
+    if (next?.game?.id !== state?.game?.id) ui.sheet = null;
+    state = next;
+    draw(state);
   };
 }
 
@@ -76,7 +87,7 @@ async function send(path, body, signal) {
  * Asks the referee to do something. If it cannot, its reason is shown and the answer is false.
  * The stamp says which state was on show: the same tap on the same state is a repeat, and does nothing.
  */
-export const act = (action, fields = {}, stamp = state.stamp) => send(`do/${action}?stamp=${stamp}`, JSON.stringify(fields));
+export const act = (action, fields = {}, stamp = state.stamp) => post(action, fields, stamp);
 
 /** The same, for a button that is meant to be pressed again and again. */
 export const actEachTime = (action, fields) => act(action, fields, `${state.stamp}-${++presses}`);

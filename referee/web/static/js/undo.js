@@ -8,8 +8,8 @@ import { tr } from "./words.js";
 
 export const undo = (offer) => offer && act("undo", { change: offer.change });
 
-/** `effect` is what that change did to the counts. */
-export function undoButton(offer, effect, run = () => undo(offer)) {
+/** `effect` is what that change did to the counts, and `picture` shows what it was about. */
+export function undoButton(offer, effect, picture) {
   const words = offer?.rule ? tr("House rule: {rule_name}", { rule_name: ruleName(offer.rule) }) : offer?.words;
-  return button([keyCap("Z"), tr("Undo"), words && h("small", words, effect && h("span.effect", " ", effect))], run, "undo", { key: "undo", disabled: !offer });
+  return button([keyCap("Z"), tr("Undo"), picture, words && h("small", words, effect && h("span.effect", " ", effect))], () => undo(offer), "undo", { key: "undo", disabled: !offer });
 }
