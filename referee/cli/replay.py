@@ -70,6 +70,9 @@ def replay(
         typer.Option(metavar="TIME|NAME", help="Choose a highlight: the slap at 1:04, or a player's best. Repeatable."),
     ] = None,
     speed: SpeedOption = None,
+    learnt: Annotated[
+        bool, typer.Option("--learnt", help="Use what was learnt at the table where you played last.")
+    ] = False,
     speak: Annotated[bool, typer.Option("--speak", help="Play at true speed, with the calls aloud.")] = False,
     mute: MuteOption = False,
     language: LanguageOption = None,
@@ -82,17 +85,20 @@ def replay(
     if os.path.isdir(source) and not more:  # noqa: PTH112
         of_one_game = {"--deck": deck, "--players": players, "--rule": rule, "--speed": speed, "--speak": speak}
         of_one_game |= {"--events": events, "--render": render, "--highlights": highlights, "--clip": clip}
+        of_one_game |= {"--learnt": learnt}
         if option := next((option for option, value in of_one_game.items() if value), None):
             raise InputError(f"{option} is for one game, and {source} is a folder.")
         sum_up(source, report)
         return
     outputs.check(videos, deck)
     if not any(map(is_log, videos)):
-        _replay_video(Sources(videos, deck, speed), seats, rules, outputs, speak=speak, mute=mute)
+        _replay_video(Sources(videos, deck, speed), seats, rules, outputs, learnt=learnt, speak=speak, mute=mute)
     elif more:
         raise InputError(f"{next(filter(is_log, videos))} is a game log, and only videos can be joined into one game.")
     elif speed:
         raise InputError(f"--speed is for a video, and {source} is a game log, whose times are settled.")
+    elif learnt:
+        raise InputError(f"--learnt is for a video, and {source} is a game log, which says what was used.")
     else:
         _replay_log(source, deck, seats, rules, outputs, speak=speak, mute=mute)
 
@@ -141,8 +147,16 @@ def _render_log(log: GameLog, footage: "Footage", rendering: "Rendering") -> Non
 
 
 def _replay_video(
-    sources: Sources, seats: tuple[Seat, ...], rules: Mapping[str, object], outputs: Outputs, *, speak: bool, mute: bool
+    sources: Sources,
+    seats: tuple[Seat, ...],
+    rules: Mapping[str, object],
+    outputs: Outputs,
+    *,
+    learnt: bool,
+    speak: bool,
+    mute: bool,
 ) -> None:
+    from referee.game import taught
     from referee.game.filmed import slow_motion_warning
     from referee.video.footage import Footage
 
@@ -154,6 +168,11 @@ def _replay_video(
         rendering = stack.enter_context(outputs.rendering(video, transcript.warn))
         referee = open_referee(setup, sources.deck, outputs.events, transcript.warn, sources.videos, sources.speed)
         stack.callback(referee.close)
+        if learnt:
+            calibrations = [each for path in taught.paths()[:1] for each in taught.read(path).calibrations]
+            transcript.warn(None if calibrations else "No table has taught anything that beats the shipped weights.")
+            for each in calibrations:
+                referee.recall(each)
         announcer = stack.enter_context(closing(_Announcer(names, transcript, mute=mute))) if speak else None
         stack.enter_context(transcript)
         for step in play_through(referee, video.with_sound() if setup.listening else video):
@@ -168,7 +187,11 @@ def _replay_video(
             announcer.finish()
     transcript.warn(video.warning)
     transcript.warn(None if sources.speed else slow_motion_warning(referee.history()))
-    if untold := sum(map(is_untold, referee.untold_faces)):
+    presumed = {each.face: each.label for each in referee.state.face_guesses if each.presumed}
+    if presumed:
+        faces = ", ".join(f"{face} as {label}" for face, label in presumed.items())
+        transcript.warn(f"The table played {faces}, and once that was plain so did the referee.")
+    if untold := sum(is_untold(face) and face not in presumed for face in referee.untold_faces):
         transcript.warn(
             f"Faces with no name: {untold}. A Thief or a Muncher among them was not called. "
             "`referee deck learn` makes a deck from the video, in which to name them."

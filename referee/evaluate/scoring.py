@@ -40,7 +40,7 @@ _GROUPS = (
 )
 # These are no part of the share of calls, but a false one is a blunder.
 _REMARKS = ("out_of_turn", "mirrored", "back_in")
-_QUESTIONS = ("tie", "unsure", "lost_count")
+_QUESTIONS = ("tie", "unsure", "who_first", "lost_count")
 _NEED_A_DECK = ("thief", "muncher", "munched", "slip_slap")
 
 
@@ -243,7 +243,7 @@ def logged_lines(path: Path) -> list[Line]:
 def true_lines(path: Path) -> list[Line]:
     """A log as the table corrected it, with the calls that follow from that, for the `truth` side of `compare`."""
     log = read_log(path)
-    game = Game(log.setup, log.observations)
+    game = Game(log.setup, log.observations, self_check=False)
     game.finish(log.footage_ends_t)
     # Fields of the file's own, such as a simulated slap's scenario or a card's `until`, are kept.
     logged = logged_lines(path)

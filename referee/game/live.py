@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from referee.game.referee import Referee
 from referee.rules.calls import Call, is_current
-from referee.rules.observations import Correction, Listen, Pause
+from referee.rules.observations import Correction, Experience, Listen, Pause
 from referee.sound.microphone import Microphone
 from referee.sound.voice import Voice
 from referee.video.camera import Camera
@@ -94,6 +94,9 @@ class LiveGame:
             self._listening = correction.listening
         self._prepare_voice()
         return self._announce(calls)
+
+    def recall(self, experience: Experience) -> list[Call]:
+        return self._announce(self.referee.recall(experience))
 
     def finish(self) -> list[Call]:
         """The footage has ended. Corrections still count."""

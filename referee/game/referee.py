@@ -17,6 +17,7 @@ from referee.log.lines import checked
 from referee.log.writer import LogWriter
 from referee.rules.calls import Call, identity
 from referee.rules.game import Game
+from referee.rules.learning.calibration import Label
 from referee.rules.observations import (
     Card,
     Correction,
@@ -232,6 +233,12 @@ class Referee:
         """The faces that nobody has marked yet, in the order in which they first showed."""
         with self._lock:
             return self._game.untold_faces
+
+    @property
+    def labels(self) -> list[Label]:
+        """What the table has shown of vision's confidences."""
+        with self._lock:
+            return list(self._game.labels)
 
     @property
     def log_problem(self) -> str | None:

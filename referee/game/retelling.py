@@ -8,6 +8,7 @@ from referee.log.file import GameLog
 from referee.rules.game import Game
 from referee.rules.observations import Mark
 from referee.rules.record import Record, in_force
+from referee.rules.timeline import Corrected
 
 if TYPE_CHECKING:  # A log is judged without loading NumPy, OpenCV or PyAV.
     from referee.video.file import Sound
@@ -20,8 +21,9 @@ class Retelling:
     def __init__(self, log: GameLog) -> None:
         record = Record(log.setup, log.observations)
         marks = [each for each in in_force(log.observations).values() if isinstance(each, Mark)]
-        self.game = Game(record.setup, marks)
-        self._events, self._ends_t = record.events[::-1], log.footage_ends_t
+        self.game = Game(record.setup, marks, self_check=False)
+        self._events = [each for each in reversed(record.events) if not isinstance(each, Corrected)]
+        self._ends_t = log.footage_ends_t
 
     def reach(self, t: float) -> Step:
         calls = []

@@ -12,6 +12,9 @@ from referee.base.files import cause, write_whole
 from referee.base.language import tr
 from referee.base.paths import home_dir
 from referee.base.text import read_text
+from referee.log.lines import checked
+from referee.rules.learning.calibration import Label
+from referee.rules.observations import Calibration
 
 _MAX_BYTES = 4 * 2**20
 
@@ -30,11 +33,20 @@ class TaughtPlayer(_Stored):
 
 
 class Taught(_Stored):
-    """`players` are by name."""
+    """`players` are by name, and `labels` by game, the oldest first. `calibrations` were fitted to those."""
 
     version: Literal[1] = 1
     camera: str = ""
     players: dict[str, TaughtPlayer] = {}
+    labels: dict[str, list[Label]] = {}
+    calibrations: list[Calibration] = []
+
+    @pydantic.field_validator("calibrations")
+    @classmethod
+    def _fit_for_a_log(cls, calibrations: list[Calibration]) -> list[Calibration]:
+        for each in calibrations:
+            checked(each)
+        return calibrations
 
 
 def load(camera: str) -> Taught:

@@ -47,6 +47,8 @@ SEEN: dict[str, type[Observation]] = {
     "retract": told.Retract,
     "seat_found": told.SeatFound,
     "warm_up": told.WarmUp,
+    "track_record": told.TrackRecord,
+    "calibration": told.Calibration,
 }
 CORRECTIONS: dict[str, type[Observation]] = {
     "overrule": told.Overrule,
@@ -215,6 +217,11 @@ def _form(kind: type, name: str) -> _Form:
     return _Form(TypeAdapter(choices), lambda: tr("one of {choices}", choices=", ".join(map(str, get_args(choices)))))
 
 
+def _between(least: float, most: float) -> _Form:
+    adapter = TypeAdapter[float](Annotated[float, Field(strict=True, ge=least, le=most)])
+    return _Form(adapter, lambda: tr("a number from {least} to {most}", least=least, most=most))
+
+
 def _cards_wanted() -> str:
     return tr("a whole number of cards from 0 to {most}", most=MAX_CARDS)
 
@@ -258,7 +265,8 @@ _FORMS: dict[str, _Form] = {
         ("reason", "rule", "value"), _Form(TypeAdapter(Annotated[Any, AfterValidator(str)]), lambda: tr("text"))
     ),
     **dict.fromkeys(
-        ("paused", "seats", "listening", "present"), _Form(TypeAdapter(StrictBool), lambda: tr("true or false"))
+        ("paused", "seats", "listening", "present", "humble"),
+        _Form(TypeAdapter(StrictBool), lambda: tr("true or false")),
     ),
     **dict.fromkeys(("lags_ms", "spreads_ms"), _Form(TypeAdapter(_Measures), None)),
     "by": _Form(TypeAdapter(Literal[-1, 1]), lambda: tr("one of {choices}", choices="-1, 1")),
@@ -267,11 +275,13 @@ _FORMS: dict[str, _Form] = {
     "stack_clocks": _Form(TypeAdapter(Annotated[tuple[_Clock, ...], Field(max_length=MAX_HANDS)]), None),
     "cards": _Form(TypeAdapter(_Count), _cards_wanted),
     **dict.fromkeys(
-        ("flips_asked", "flips_seen", "slaps_asked", "slaps_seen", "slaps_misnamed"),
+        ("flips_asked", "flips_seen", "slaps_asked", "slaps_seen", "slaps_misnamed", "right", "wrong"),
         _Form(TypeAdapter(_Tally), lambda: tr("a whole number from 0 to {most}", most=MAX_TALLY)),
     ),
     "colour": _Form(TypeAdapter(_Colour), None),
     "colours": _Form(TypeAdapter(dict[StrictStr, _Colour]), None),
+    **dict.fromkeys(("doubt", "offset"), _between(-100, 100)),
+    "temperature": _between(0.01, 100),
     "unmarked": _Form(TypeAdapter(tuple[_Label, ...]), lambda: tr("a list of labels")),
     "players": _Form(TypeAdapter(StrictStr), lambda: tr('text such as "Ann@6,Bo@12"')),
     "rules": _Form(TypeAdapter(_Rules), lambda: tr("an object such as {example}", example='{"penalty": "bottom"}')),

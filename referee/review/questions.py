@@ -99,7 +99,7 @@ def _doubts(events: Sequence[Sighting | Gap], calls: Sequence[Call], settled: An
             chance = 1 - (1 - _doubt(event.confidence)) * (1 - _doubt(event.touch_confidence))
             if ("who_shouted", event.t) in called:
                 yield Question("shouter", event.t, 1.0, since_t)
-            elif ("unsure", event.t) in called:
+            elif ("unsure", event.t) in called or ("who_first", event.t) in called:
                 yield Question("first", event.t, max(chance, _ALWAYS_ASKED), since_t)
             else:
                 yield Question("first", event.t, 1.0 if event.player is None else max(chance, least), since_t)

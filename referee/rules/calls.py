@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from referee.rules.state import GameState
 
 PATTERN_NAMES = ("double_decker", "slamwich", "thief")
-_QUESTIONS = ("tie", "unsure", "who_shouted")
+_QUESTIONS = ("tie", "unsure", "who_first", "who_shouted")
 _SETTLED = ("out", "back_in", "win", "mirrored")
 # The calls that answer a slap. Their `t` is the slap's, which is the `target` of a correction to them.
 SLAP_CALLS = frozenset({*PATTERN_NAMES, "slip_slap", "forgiven", *_QUESTIONS})

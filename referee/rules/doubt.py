@@ -4,6 +4,8 @@ from referee.rules.observations import Card, Gap, Slap
 
 # To fine or tell off a child.
 SURE = 0.98
+# To say whose hand was first. Below it the call is a tie.
+NAMED = 0.9
 # To name a face. Nobody is blamed by it, and the table would miss the call.
 LIKELY = 0.7
 # The share of the guesses at the counts that must agree on whose turn it is, to bill a player or to count them down.

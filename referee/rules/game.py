@@ -12,6 +12,7 @@ from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.rules.calls import Call, identity
 from referee.rules.hint import Hint
+from referee.rules.learning.calibration import Label
 from referee.rules.observations import (
     Addition,
     Adjustment,
@@ -39,19 +40,20 @@ from referee.rules.observations import (
     Undo,
     Undoable,
 )
+from referee.rules.play import checks
 from referee.rules.play.corrections import apply_adjustment, apply_counts, check_adjustment, check_player
 from referee.rules.play.deals import judge_deal, judge_stack
 from referee.rules.play.ending import settle
-from referee.rules.play.flips import judge_card, judge_gap
+from referee.rules.play.flips import judge_gap
 from referee.rules.play.pile import Laid
 from referee.rules.play.position import AwaitingShout, Position
 from referee.rules.play.show import hint_of, state_of
-from referee.rules.play.slaps import Ruling, judge_fine, judge_shout, judge_slap, judge_take
+from referee.rules.play.slaps import Ruling, judge_fine, judge_shout
 from referee.rules.play.waits import next_wait_t, run_waits
 from referee.rules.record import EVERYTHING, Record, in_force, is_added
 from referee.rules.setup import Setup
 from referee.rules.state import GameState
-from referee.rules.timeline import Event
+from referee.rules.timeline import Corrected, Event
 
 # A late observation is judged from the last saved position before it, so that its cost does not grow with the game.
 EVENTS_BETWEEN_SAVES = 16
@@ -71,14 +73,15 @@ class Game:
     """A game in progress. `tell`, `advance` and `finish` return the calls that are new.
 
     Their `at` is the time of the newest frame, which goes on the calls; without it a call bears the time at which it
-    was settled. `observations` are those of a game that is being resumed.
+    was settled. `observations` are those of a game that is being resumed. Without its `self_check` the referee
+    never grows humble, as when it retells a game that has been put right.
     """
 
-    def __init__(self, setup: Setup, observations: Iterable[Observation] = ()) -> None:
+    def __init__(self, setup: Setup, observations: Iterable[Observation] = (), *, self_check: bool = True) -> None:
         self.calls: list[Call] = []  # those that stand
         self.hint = Hint()
         self.revision = 0
-        self._setup = setup
+        self._setup, self._self_check = setup, self_check
         self._told = list(observations)
         self._record = Record(setup, self._told)
         self._position = self._start()
@@ -98,6 +101,11 @@ class Game:
     def observations(self) -> list[Observation]:
         """All that it has been told."""
         return list(self._told)
+
+    @property
+    def labels(self) -> Sequence[Label]:
+        """What the table has shown of vision's confidences."""
+        return self._position.outcomes.labels
 
     @property
     def awaits_shout(self) -> bool:
@@ -218,7 +226,7 @@ class Game:
         return withdrawn
 
     def _start(self) -> Position:
-        return Position(self._record.setup, seats_given=bool(self._setup.seats))
+        return Position(self._record.setup, seats_given=bool(self._setup.seats), self_check=self._self_check)
 
     def _position_at(self, t: float) -> Position:
         events = self._record.events
@@ -301,8 +309,18 @@ def _note_refusal(position: Position, record: Record, adjustment: Adjustment | S
 def _step(position: Position, record: Record, event: Event) -> None:
     run_waits(position, event.t)
     position.t = event.t
-    if isinstance(event, Experience) or record.is_back(event):
-        return
+    if isinstance(event, Corrected):
+        checks.see_correction(position, event, lambda label: record.face(label)[0])
+    elif isinstance(event, Experience):
+        checks.recall(position, event)
+    elif not record.is_back(event):
+        checks.review(position)
+        _judge(position, record, event)
+        checks.review(position)
+
+
+def _judge(position: Position, record: Record, event: Event) -> None:
+    assert not isinstance(event, Corrected | Experience)
     if isinstance(event, Listen):
         position.listening = event.listening
     elif isinstance(event, Deal):
@@ -330,11 +348,11 @@ def _step(position: Position, record: Record, event: Event) -> None:
         return
     elif isinstance(event, Card):
         label, untold = record.face(event.card)
-        judge_card(position, replace(event, card=label), untold=untold)
+        checks.see_card(position, replace(event, card=label), untold=untold)
     elif isinstance(event, Slap):
-        judge_slap(position, event)
+        checks.see_slap(position, event)
     elif isinstance(event, Take):
-        judge_take(position, event)
+        checks.see_take(position, event)
     else:
         judge_shout(position, event)
     settle(position)

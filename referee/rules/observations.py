@@ -7,6 +7,11 @@ event that it corrects.
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+# Whose hand was first, slip slaps, patterns, Munchers with their counts, and whose turn it is.
+CallKind: TypeAlias = Literal["hands", "fines", "patterns", "munchers", "turns"]
+# What a confidence is about: that this card landed, that it was a slap, and that this hand was first.
+Weighed: TypeAlias = Literal["card", "slap", "first"]
+
 
 @dataclass(frozen=True)
 class Card:
@@ -350,6 +355,28 @@ class Counts:
         return Counts(self.t, (*(each for each in self.fixes if each.player != fix.player), fix))
 
 
+@dataclass(frozen=True)
+class TrackRecord:
+    """How often this table has found one `kind` of call right and wrong. `doubt` is the log-odds that follow."""
+
+    t: float
+    kind: CallKind
+    right: int = 0
+    wrong: int = 0
+    doubt: float = 0.0
+    humble: bool = False
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """From now on, the log-odds of this `question` are divided by `temperature`, and `offset` is added."""
+
+    t: float
+    question: Weighed
+    offset: float = 0.0
+    temperature: float = 1.0
+
+
 Sighting: TypeAlias = Card | Slap | Take | Shout
 Fix: TypeAlias = Overrule | NameShouter | FixCard | FixSlap | FixTake
 Addition: TypeAlias = AddCard | AddSlap | AddTake
@@ -359,5 +386,5 @@ Seating: TypeAlias = Swap | Move | Join | Leave
 Undoable: TypeAlias = Edit | Adjustment | Seating
 Correction: TypeAlias = Undoable | Pause | Listen | Undo
 Seen: TypeAlias = Card | Slap | Take | Gap | Deal | Stack | Retract | SeatFound | Move | Swap  # all that vision reports
-Experience: TypeAlias = WarmUp  # what the referee brings to a game from earlier at this table
+Experience: TypeAlias = WarmUp | TrackRecord | Calibration  # brought to a game from earlier at this table
 Observation: TypeAlias = Seen | Shout | Correction | Fine | Counts | Experience

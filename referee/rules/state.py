@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from referee.rules.house import HouseRules
+from referee.rules.observations import Calibration, TrackRecord
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,15 @@ class Question:
 
 
 @dataclass(frozen=True)
+class FaceGuess:
+    """The table treats this untold `face` as a `label`. Once that is `presumed`, so does the referee."""
+
+    face: str
+    label: str
+    presumed: bool
+
+
+@dataclass(frozen=True)
 class GameState:
     """`phase` is `waiting` before the first flip. `winners` has several names after a draw."""
 
@@ -90,6 +100,9 @@ class GameState:
     rules: HouseRules
     earlier: tuple[Result, ...] = ()  # the games before the last deal
     wants_counts: bool = False  # time is up, and only the table can say who has most
+    track_record: tuple[TrackRecord, ...] = ()  # for each kind of call. One that is `humble` is not made
+    calibrations: tuple[Calibration, ...] = ()  # those in use
+    face_guesses: tuple[FaceGuess, ...] = ()
 
     @property
     def result(self) -> Result:

@@ -1,6 +1,7 @@
 """The facts of a game in order of time. Each holds what vision reported and, apart from that, what the table said."""
 
 import bisect
+import heapq
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,7 +33,20 @@ from referee.rules.observations import (
 )
 from referee.rules.play.slaps import RuledTake, Ruling
 
-Event: TypeAlias = Sighting | Gap | Deal | Stack | Adjustment | Counts | Seating | Pause | Listen | Fine | Experience
+
+@dataclass(frozen=True)
+class Corrected:
+    """Comes just before a card or a slap that the table spoke of at `said_t`. With no `truth` it never happened."""
+
+    t: float
+    seen: Card | Slap
+    truth: "Event | None"
+    said_t: float
+
+
+Event: TypeAlias = (
+    Corrected | Sighting | Gap | Deal | Stack | Adjustment | Counts | Seating | Pause | Listen | Fine | Experience
+)
 Change: TypeAlias = Overrule | NameShouter | FixCard | FixSlap | FixTake | Remove
 
 # A target typed into a log by hand may be rounded. No two events of a kind come this close together.
@@ -73,6 +87,7 @@ class Fact:
     player: str | None = None
     verdict: _Verdict | None = None
     removed: bool = False
+    said_t: float | None = None  # when the table last spoke of it
 
     @property
     def t(self) -> float:
@@ -162,6 +177,7 @@ class Timeline:
         return min(known, key=lambda fact: (abs(fact.t - target), fact.removed), default=None)
 
     def change(self, fact: Fact, change: Change) -> None:
+        fact.said_t = change.t
         match change:
             case Remove():
                 fact.removed = True
@@ -193,7 +209,8 @@ class Timeline:
                     since_t = fact.t
         start = bisect.bisect_left(self.events, since_t, key=_time)
         facts = self._facts[bisect.bisect_left(self._facts, since_t, key=_time) :]
-        old, new = self.events[start:], list(_events([fact for fact in facts if fact.stands]))
+        standing = _events([fact for fact in facts if fact.stands])
+        old, new = self.events[start:], list(heapq.merge(_corrected(facts), standing, key=_time))
         same = next((n for n, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), None)
         if same is None and len(old) == len(new):
             return None
@@ -226,6 +243,12 @@ class Timeline:
 
 def _sort(event: Event) -> type:
     return Card if isinstance(event, Gap) and event.reason == DOUBTFUL_CARD else type(event)
+
+
+def _corrected(facts: list[Fact]) -> Iterator[Corrected]:
+    for fact in facts:
+        if fact.said_t is not None and not fact.added and isinstance(fact.seen, Card | Slap):
+            yield Corrected(fact.t, fact.seen, fact.event() if fact.stands else None, fact.said_t)
 
 
 def _events(facts: list[Fact]) -> Iterator[Event]:

@@ -24,7 +24,7 @@ _TUNES: dict[str, tuple[int, ...]] = {
     "out": (523, 392, 262),
     "win": (523, 659, 784, 1047),
     "countdown": (392,),
-    **dict.fromkeys(("tie", "unsure", "who_shouted"), (660, 0, 660)),
+    **dict.fromkeys(("tie", "unsure", "who_first", "who_shouted"), (660, 0, 660)),
 }
 _NOTICE = (880,)
 

@@ -305,7 +305,7 @@ class Session:
     def _performers(self) -> tuple[object, ...]:
         screen = self.screen
         if isinstance(screen, Match):
-            return self, screen.corrections, self.films
+            return self, screen.corrections, screen.learning, self.films
         if isinstance(screen, Review):
             return screen, screen.corrections, screen.faces, self.films
         if isinstance(screen, Lobby):

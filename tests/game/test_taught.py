@@ -4,6 +4,7 @@ from referee.game import taught
 from referee.game.taught import Taught, TaughtPlayer
 from referee.web import family_data
 
+FROZEN = b'{"players": {"Ann": {}}, "calibrations": [{"t": 0, "question": "slap", "temperature": 0}]}'
 ANN = {"Ann": TaughtPlayer(arm_clocks=[5.2, 6.9], looks=[[0.1, 0.4]])}
 
 
@@ -28,7 +29,7 @@ def test_the_family_can_list_it_and_delete_it():
     assert taught.paths() == []
 
 
-@pytest.mark.parametrize("content", [b"", b"[1", b'{"players": 3}', b"\xff\x00\xfe"])
+@pytest.mark.parametrize("content", [b"", b"[1", b'{"players": 3}', b"\xff\x00\xfe", FROZEN])
 def test_a_damaged_file_has_taught_nothing(content):
     taught.update("Phone", players=ANN)
     taught.paths()[0].write_bytes(content)

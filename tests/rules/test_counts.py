@@ -204,7 +204,7 @@ def test_a_game_that_is_given_up_for_a_new_deal_has_no_winner():
 
 def test_with_no_deck_a_count_is_followed_and_nothing_false_is_said():
     game = play("Ann:face-1 Bo:face-2 Bo:face-3 +3 Ann< +3 Ann:face-4 Bo! Bo< +3 Bo:face-4 Cy! Cy<")
-    assert (said(game.calls), counts(game)) == ("takes:Ann unsure takes:Bo takes:Cy", (19, 16, 19, 0))
+    assert (said(game.calls), counts(game)) == ("takes:Ann unsure takes:Bo takes:Cy is_thief", (19, 16, 19, 0))
 
 
 @pytest.mark.parametrize("munchers", [True, False])

@@ -24,13 +24,14 @@ def judge(real, kind, share, seed):
     seen = spoilt(real, share, chance, confidences=kind != "bare")
     seen = with_stacks(real, seen, chance) if kind == "stacks" else without_deck(seen) if kind == "no-deck" else seen
     ends_t = math.inf if kind == "bare" else real.t + (7 if isinstance(real.seen[-1], Take) else 4.5)
-    game = Game(table(real.players), [each for each in seen if each.t < ends_t])
+    game = Game(table(real.players), [each for each in seen if each.t < ends_t], self_check=False)
     game.finish(ends_t)
     return game
 
 
 def score(real, calls, *, deck=True):
-    wanted = [call for call in real.calls if deck or call[1] not in NEED_A_DECK]
+    """With no `deck`, a call that needs one counts only if it is made."""
+    wanted = list(real.calls)
     tally = Counter(games=1, seconds=real.t, calls=len(wanted), outs=len(real.names) - 1)
     for call in calls:
         near = (
@@ -44,6 +45,7 @@ def score(real, calls, *, deck=True):
         elif call.call in FALSE_IF_UNMATCHED | ALWAYS_FALSE:
             tally.update(["blunders", f"false {call.call}"])
         tally["questions"] += call.call in ("tie", "unsure", "lost_count")
+    tally["calls"] -= 0 if deck else sum(true[1] in NEED_A_DECK for true in wanted)
     tally["wrong winner"] = any(call.call == "win" and call.player != real.winner for call in calls)
     return tally
 

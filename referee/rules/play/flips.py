@@ -6,6 +6,7 @@ from referee.rules.counts.cards import ROOM_FOR_A_CARD_S, TWO_FLIPS_S, Flip, aft
 from referee.rules.counts.guess import Guess
 from referee.rules.doubt import AGREED, LIKELY, doubt_of, hides_the_pile, is_likely, is_sure, is_vouched_for
 from referee.rules.labels import UNKNOWN, is_unread, muncher_count
+from referee.rules.learning.self_check import Verdict
 from referee.rules.observations import Card, Gap
 from referee.rules.play.deals import every_stack_has_played, lay_left_over
 from referee.rules.play.ending import BACK_IN, settle
@@ -20,6 +21,8 @@ _ADVICE = {"unsteady": "hold_still", "out of view": "aim_camera", "unreadable": 
 _FROM_THE_HINT = "skipped turn"
 # The least chance that the game goes on, for a Muncher to bill anybody.
 _SOMEBODY_OWES = 0.3
+# A card that is less likely than this to be the one that was due counts against the referee.
+_OUT_OF_STEP = 0.1
 # That left-overs which vision did not report were on the pile all the same.
 _LEFT_OVERS_UNSEEN = 0.1
 
@@ -43,10 +46,12 @@ def judge_card(position: Position, card: Card, *, untold: bool) -> None:
         claim.late_payers.remove(seen)
         return
     _end_claim(position, seen)
-    flip = _as_flip(position, card, seen, None if untold or is_unread(label) else muncher_count(label) or 0)
+    flip = _as_flip(position, card, seen, muncher_count(label) or (None if untold or is_unread(label) else 0))
     before, was_due = position.best.turns, _surely_due(position)
     position.belief, doubled, in_turn = after_card(position.belief, flip)
     position.note_play(gathering=position.best.turns.is_paid)
+    if seen and before.due and position.seats_known and not position.winners:
+        _score_turn(position, card, in_turn)
     _tell_off(position, card, flip, was_due)
     # A card that gives no confidence stays on the pile, unless no hand could have laid it.
     if doubled > 0.5 and flip.repeats and (card.confidence is not None or flip.since_s < TWO_FLIPS_S):
@@ -76,6 +81,12 @@ def judge_gap(position: Position, gap: Gap) -> None:
             position.belief = after_gap(position.belief, gap.confidence)
     if gap.reason in _ADVICE and not position.winners and position.paused_t is None:
         position.say(_ADVICE[gap.reason])
+
+
+def _score_turn(position: Position, card: Card, in_turn: float) -> None:
+    """A card that vision itself doubted is no surprise."""
+    if card.flipper_confidence is not None and is_likely(card.confidence):
+        position.check.score(Verdict("turns", in_turn > _OUT_OF_STEP, card.flipper_confidence))
 
 
 def _start(position: Position) -> None:
@@ -160,6 +171,7 @@ def _call_muncher(position: Position, flip: Flip, name: str) -> None:
     is_new = belief.chance(lambda turns: turns.owed == asks and not turns.at_most) >= LIKELY
     if not (is_new and position.best.flipper):
         return
+    position.outcomes.expect_payment(name, asks)
     owers = {
         ower: belief.chance(lambda turns, ower=ower: turns.owed == asks and turns.ower == ower)  # type: ignore[misc]
         for ower in position.table.players

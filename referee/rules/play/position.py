@@ -9,7 +9,10 @@ from referee.rules.counts.guess import Guess
 from referee.rules.counts.piles import after_munch
 from referee.rules.doubt import AGREED
 from referee.rules.house import amount_for
-from referee.rules.observations import Card
+from referee.rules.learning.faces import FaceGuesses
+from referee.rules.learning.outcomes import Outcomes
+from referee.rules.learning.self_check import SelfCheck
+from referee.rules.observations import Calibration, Card, Weighed
 from referee.rules.play.pile import Pile
 from referee.rules.play.table import Player, Table
 from referee.rules.setup import Setup
@@ -74,7 +77,7 @@ class AwaitingShout:
 class Position:
     """Times named `_s` are on the clock of play, which stops during a pause. A `t` is on the camera's."""
 
-    def __init__(self, setup: Setup, *, seats_given: bool = True) -> None:
+    def __init__(self, setup: Setup, *, seats_given: bool = True, self_check: bool = True) -> None:
         self.rules = setup.rules
         self.listening = setup.listening
         self.stacks = setup.stacks
@@ -89,6 +92,9 @@ class Position:
         self.earlier: tuple[Result, ...] = ()
         self.untold_explained = False  # the table has heard that a slap on an untold face is its own to settle
         self.said: list[Call] = []
+        self.check = SelfCheck(active=self_check)
+        self.outcomes, self.faces = Outcomes(self.check), FaceGuesses()
+        self.learnt: dict[Weighed, Calibration] = {}
         self.begin_game()
 
     def begin_game(self) -> None:
@@ -96,6 +102,7 @@ class Position:
         table.players = {name: Player(name, each.clock, each.number) for name, each in table.players.items()}
         self.pile = Pile()
         self.deal()
+        self.lose_track()
         self.started_s: float | None = None
         self.last_card: Card | None = None
         self.starter: str | None = None
@@ -155,7 +162,10 @@ class Position:
         pattern: str = "",
         head_start: bool = False,
     ) -> None:
-        """Makes a call about what happened at `t`, or else now."""
+        """Makes a call about what happened at `t`, or else now. A humble referee may say less, or nothing."""
+        if not (call := self.check.softened(call)):
+            return
+        player = None if call == "muncher_count" else player
         count = number if call in ("muncher", "muncher_count", "countdown") else None
         text = call_text(call, player, number, pattern, head_start=head_start)
         speech = call_speech(call, player, number, pattern, full=self.rules.full_calls, head_start=head_start)
@@ -173,6 +183,19 @@ class Position:
         self.out_of_turn = None
         if of_the_top:
             self.pile.forget(self.now_s)
+            self.lose_track()
+
+    def expect_penalty(self, name: str, *, said: bool) -> None:
+        """The next cards show whether it is paid, unless it goes under the pile or among those owed to a Muncher."""
+        turns = self.best.turns
+        is_owed = turns.offenders == (name,) if said else self.rules.penalty == "top" and self.best.cards[name] > 0
+        shows = is_owed and not (turns.due == name and turns.muncher)
+        self.outcomes.expect_penalty(name if shows else None, is_due=turns.due == name, said=said)
+
+    def lose_track(self) -> None:
+        """What the table does next says nothing of what came before."""
+        self.outcomes.lose_sight()
+        self.faces.lose_sight()
 
     def put_back_in(self, name: str) -> None:
         if self.table[name].out:
@@ -183,6 +206,7 @@ class Position:
                 self.winners = ()
 
     def put_out(self, name: str, *, aloud: bool = True) -> None:
+        aloud = aloud and self.check.trusts("turns")
         player = self.table[name]
         player.out, player.told_out = True, aloud
         # With counts in doubt it can take several rounds to be sure, and another may be called out meanwhile.
@@ -231,4 +255,5 @@ class Position:
             )
         )
         closes_s = (debt.closes_s or self.now_s + MUNCH_WAIT_S) if turns.is_paid else None
-        self.debt = replace(debt, ower=turns.ower, owed=turns.owed, closes_s=closes_s, doubted=agreed < AGREED)
+        doubted = agreed < AGREED or not (self.check.trusts("munchers") and self.check.trusts("turns"))
+        self.debt = replace(debt, ower=turns.ower, owed=turns.owed, closes_s=closes_s, doubted=doubted)

@@ -17,15 +17,16 @@ _PROBABLY_DUE = 0.6
 def state_of(position: Position) -> GameState:
     claim, debt, best = position.claim, position.debt, position.best
     ower = debt.ower if debt and position.knows_who_follows(debt.player) and _agree(position, "ower", AGREED) else None
+    debt, names_turns = debt if position.check.trusts("munchers") else None, position.check.trusts("turns")
     return GameState(
         phase="over" if position.winners else "waiting" if position.started_s is None else "playing",
         paused=position.paused_t is not None,
         players=players_of(position),
-        due=best.turns.due if not position.winners and _agree(position, "due", _PROBABLY_DUE) else None,
+        due=best.turns.due if names_turns and not position.winners and _agree(position, "due", _PROBABLY_DUE) else None,
         pile_cards=best.pile,
         aside_cards=position.table.aside,
         taker=claim.player if isinstance(claim, Awarded) else None,
-        muncher=MuncherState(debt.player, ower, debt.count, debt.owed) if debt else None,
+        muncher=MuncherState(debt.player, ower if names_turns else None, debt.count, debt.owed) if debt else None,
         question=claim.question if isinstance(claim, Disputed) else None,
         winners=position.winners,
         mirrored=position.table.mirrored,
@@ -33,6 +34,9 @@ def state_of(position: Position) -> GameState:
         rules=position.rules,
         earlier=position.earlier,
         wants_counts=position.too_close_to_count and not position.winners,
+        track_record=position.check.records,
+        calibrations=tuple(position.learnt.values()),
+        face_guesses=position.faces.guesses,
     )
 
 

@@ -77,12 +77,17 @@ def judge_slap(position: Position, slap: Slap) -> None:
         return
     elif position.pile.is_doubted or (first and not (may_fine(slap) and _is_trusted(position, first))):
         _leave_to_the_table(position, slap, first, hands)
+    elif first and not position.check.trusts("fines"):
+        _leave_to_the_table(position, slap, first, hands)
+        position.expect_penalty(first, said=False)
     else:
         _count_hands(position, hands)
         all_pay = position.rules.all_slip_slappers_pay and may_fine_every_hand(slap)
         for offender in hands if all_pay else filter(None, [first]):
             if offender != gatherer:
                 _penalise(position, offender)
+        if first:
+            position.expect_penalty(first, said=True)
 
 
 def judge_shout(position: Position, shout: Shout) -> None:
@@ -222,7 +227,14 @@ def _judge_good_slap(
 ) -> None:
     """`first` is the first hand as it fell, and `winner` with head starts allowed for."""
     needs_shout = pattern == "thief" and position.listening and position.rules.thief_shout
-    if needs_shout and hands:
+    position.outcomes.expect_take(winner, by_hands=not needs_shout)
+    if not position.check.trusts("patterns"):
+        _dispute(position, Question("unsure", slap.t, hands), None)
+    elif winner and not position.check.trusts("hands"):
+        position.claim = Disputed(position.now_s, Question("tie", slap.t, hands))
+        position.belief = after_open_slap(position.belief, position.table.order, None)
+        position.say("who_first", t=slap.t, pattern=pattern)
+    elif needs_shout and hands:
         position.claim = wait = await_shout(slap, position.now_s, winner, position.head_starts_ms(hands))
         wait.without_head_starts = await_shout(slap, position.now_s, first, dict.fromkeys(hands, 0))
         _end_shout_wait_if_decided(position)

@@ -12,8 +12,11 @@ from referee.evaluate.checking import Case, check_cases, find_cases
 from referee.evaluate.scoring import Untold, compare, logged_lines, true_lines
 from referee.log.file import read_log
 from referee.training.common.bread_deck import write_deck
+from referee.training.sim import bad_tables
+from referee.training.sim.bad_tables import Fault
 from referee.training.sim.breakdown import Scored, breakdown
 from referee.training.sim.clip import last_file, plan, write_clip
+from referee.training.sim.plan.recipe import Recipe
 from referee.training.sim.suites import SUITES
 
 # More than any suite's seeds span, so that no two rounds share one.
@@ -32,8 +35,7 @@ def make(
     """Film a suite of clips, with their truth and decks. A clip that is in the folder already is kept."""
     recipes = {recipe.name: recipe for recipe in SUITES[_known("suite", suite, list(SUITES))]}
     for name in [_known("clip", name, list(recipes)) for name in only or recipes]:
-        recipe = replace(recipes[name], seed=recipes[name].seed + round_ * _SEEDS_A_ROUND)
-        recipe = replace(recipe, name=f"{name}-round-{round_}") if round_ else recipe
+        recipe = _of_round(recipes[name], round_)
         if last_file(recipe, folder).exists():
             print(f"{recipe.name}: kept")
             continue
@@ -70,9 +72,39 @@ def report(
 
 
 @app.command()
+def self_check(
+    folder: Annotated[Path, typer.Argument(help="For the clips and their logs. Those that are there are kept.")],
+    tables: Annotated[int, typer.Option(min=1, max=len(SUITES["games"]), help="Each is judged good and bad.")] = 20,
+    games: Annotated[int, typer.Option(min=1, help="At each table.")] = 2,
+    only: Annotated[list[str] | None, typer.Option(help="Just this table of the suite games. May be repeated.")] = None,
+    fault: Annotated[list[Fault] | None, typer.Option(help="Just this one, at every table. May be repeated.")] = None,
+    round_: Annotated[int, typer.Option("--round", min=0, help="Each number gives new tables.")] = 2,
+) -> None:
+    """Film tables, make them bad on purpose, and count the blunders with and without the self-check."""
+    recipes, bad = {recipe.name: recipe for recipe in SUITES["games"]}, list(Fault)[1:]
+    chosen = [
+        _of_round(replace(recipes[_known("table", name, list(recipes))], games=games), round_)
+        for name in only or recipes
+    ]
+    bad_tables.check(
+        [
+            (recipe, each)
+            for n, recipe in enumerate(chosen[:tables])
+            for each in fault or (Fault.NONE, bad[n % len(bad)])
+        ],
+        folder,
+    )
+
+
+@app.command()
 def deck(folder: Path) -> None:
     """Draw the built-in deck's pictures."""
     write_deck(folder)
+
+
+def _of_round(recipe: Recipe, round_: int) -> Recipe:
+    name = f"{recipe.name}-round-{round_}" if round_ else recipe.name
+    return replace(recipe, name=name, seed=recipe.seed + round_ * _SEEDS_A_ROUND)
 
 
 def _known(kind: str, name: str, names: list[str]) -> str:

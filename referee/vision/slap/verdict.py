@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.language import later
-from referee.rules.doubt import SURE
+from referee.rules.doubt import NAMED, SURE
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.closeup.moments import Moment
@@ -16,7 +16,6 @@ from referee.vision.seats.seating import Seating
 from referee.vision.slap.landmarks import Pose
 from referee.vision.slap.order import Head, Order
 
-NAMED = 0.9  # below this chance the call is a tie
 _SAME_HAND_HOURS = 0.9
 _SIDE_ODDS = 1.5  # what MediaPipe's "left" or "right" is worth
 _TOGETHER_S = 0.033  # a frame

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
+from referee.base.language import later
 from referee.game.live import LiveGame
 from referee.game.playback import Step
 from referee.rules import observations as told
@@ -22,6 +23,7 @@ from referee.web.lobby.advice import Pile, too_busy
 from referee.web.lobby.roster import choose_colours, with_players
 from referee.web.match import view
 from referee.web.match.corrections import Corrections
+from referee.web.match.learning import Learning
 from referee.web.match.snapshots import Snapshots
 from referee.web.match.starting import Plan, labels_in, resume_game, start_game
 from referee.web.services import Services
@@ -38,6 +40,11 @@ class Match:
         self._services = services
         self._referee = live.referee
         self._video, self._phone = services.camera_input.video, services.camera_input.phone is not None
+        self.learning = Learning(
+            live,
+            None if plan.demo else services.camera_input.table_name,
+            Path(self._video) if self._video else log_path,
+        )
         self._uncalled: PhotoFinish | None = None
         self._finish_call_t = 0.0
         self._bookmarked = False
@@ -66,7 +73,7 @@ class Match:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.live.problems, *self.deck.unfit, *filter(None, [self.deck.problem])]
+        return [*self.live.problems, *self.deck.unfit, *filter(None, [self.deck.problem, self.learning.problem])]
 
     @property
     def microphone_open(self) -> bool:
@@ -86,7 +93,8 @@ class Match:
             return replace(self.plan, log=None, tap=None)
         seats = tuple(Seat(player.name, player.clock) for player in self.game.players)
         setup = Setup(seats if len(seats) >= MIN_PLAYERS else (), self.game.rules, colours=self.colours)
-        return replace(self.plan, setup=setup, log=None)
+        record = tuple(each for each in self.game.track_record if each != told.TrackRecord(0.0, each.kind))
+        return replace(self.plan, setup=setup, log=None, experience=record)
 
     def step(self, frame: Frame | None) -> bool:
         """Whether there is news for the page."""
@@ -108,6 +116,7 @@ class Match:
             "id": self.id,
             "snapshots": self._snapshots_for(shown["question"], shown["ruling"], shown["undo"], *shown["history"]),
             "ended": self.live.ended,
+            "learnt": self.learning.state(),
             "calls": view.announcement(corrections.calls, corrections.recent, now, asking=game.question is not None),
             "finish": next(
                 (
@@ -137,9 +146,11 @@ class Match:
         if not self.plan.demo and any(isinstance(each, told.Join) for each in self._referee.undoable.values()):
             self._services.remember(roster=with_players(self._services.settings.roster, self.colours))
         self.live.finish()
+        self.learning.learn()
         self._keep_up()
 
     def close(self) -> None:
+        self.learning.learn()
         self.live.close()
         if self.log_path and not (self.plan.log or self.live.recorder or self.begun):
             with contextlib.suppress(OSError):  # Nothing was played.
@@ -184,8 +195,14 @@ class Match:
         """Does what is due whenever the game has changed, and says whether it has."""
         changed = self.corrections.keep_up()
         if self._uncalled and (call_t := view.called_t(self._uncalled, self.corrections.calls)) is not None:
+            if view.is_unnamed(call_t, self.corrections.calls):
+                self._uncalled = replace(
+                    self._uncalled, player=None, margin_ms=None, reason=later("could not tell whose hand")
+                )
             self.finishes = {secrets.token_hex(4): (self._uncalled, player_colours(self.game))}
             self._uncalled, self._finish_call_t, changed = None, call_t, True
+        if changed and self.over:
+            self.learning.learn()
         unfinished = self._put_aside or (self.begun and not self.over and not self.plan.demo)
         if self.log_path and unfinished != self._bookmarked:
             self._bookmarked, changed = unfinished, True

@@ -53,9 +53,10 @@ def start_game(services: Services, plan: Plan, deck: FamilyDeck, log_path: Path 
             make_room(log_path, services.tell)
         referee = Referee(setup, deck.faces, log_path, extra=_sources(log_path, deck, video, recorder))
         undo.pop_all()
+    live = _go_live(services, referee, microphone, recorder)
     for each in plan.experience:
-        referee.recall(each)
-    return _go_live(services, referee, microphone, recorder)
+        live.recall(each)
+    return live
 
 
 def resume_game(services: Services, game: storage.Unfinished, deck: FamilyDeck, *, record: bool) -> LiveGame:

@@ -9,11 +9,14 @@ from referee.base.errors import InputError, quote
 from referee.base.language import tr
 from referee.rules.calls import PATTERN_NAMES, SLAP_CALLS, TOGETHER_S, Call
 from referee.rules.house import HouseRules, amount_for
+from referee.rules.learning.self_check import is_given_up
 from referee.rules.observations import Card, Sighting, Slap
+from referee.rules.play.checks import face_question
 from referee.rules.rule_parsing import HANDICAPS, wanted_by
 from referee.rules.seats import escape_name
 from referee.rules.state import GameState
 from referee.rules.timeline import TARGET_SLACK_S
+from referee.rules.wording import call_text
 from referee.show.colours import player_colour
 from referee.vision.view import PhotoFinish
 
@@ -69,6 +72,7 @@ def rule_notes(state: GameState, changed: Collection[str], *, listening: bool) -
 
 def table_state(state: GameState, now: float) -> dict[str, Any]:
     """The players and what is pending."""
+    humble = [each.kind for each in state.track_record if each.humble]
     return {
         "phase": state.phase,
         "paused": state.paused,
@@ -80,6 +84,10 @@ def table_state(state: GameState, now: float) -> dict[str, Any]:
         "question": state.question and asdict(state.question),
         "winners": state.winners,
         "wants_counts": state.wants_counts,
+        "track_record": [asdict(each) | {"humble": is_given_up(each.kind, humble)} for each in state.track_record],
+        "face_guesses": [
+            asdict(each) | {"question": call_text(*face_question(each.label))} for each in state.face_guesses
+        ],
         "earlier_winners": state.earlier_winners,
         "seconds_left": None if state.ends_at is None or state.paused else max(0, math.ceil(state.ends_at - now)),
         "rules": rules_state(state.rules, [player.name for player in state.players]),
@@ -113,6 +121,11 @@ def ruling(calls: Sequence[Call], recent: Sequence[Sighting]) -> dict[str, Any] 
     if _cards_after(call.t, recent) >= (_OVERRULE_CARDS if on_slap else 1):
         return None
     return {"t": call.t, "call": call.call, "player": call.player, "on_slap": on_slap, "text": call.text}
+
+
+def is_unnamed(call_t: float, calls: Sequence[Call]) -> bool:
+    """Whether the referee kept the first hand of this slap to itself."""
+    return any((call.t, call.call) == (call_t, "who_first") for call in calls[-20:])
 
 
 def called_t(finish: PhotoFinish, calls: Sequence[Call]) -> float | None:

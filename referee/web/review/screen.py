@@ -14,6 +14,7 @@ from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name, learnt_photos
 from referee.game.filmed import slow_motion_warning
+from referee.game.learning import teach_again
 from referee.game.opening import video_setup, with_deck
 from referee.game.referee import Referee
 from referee.log.file import read_log
@@ -144,6 +145,8 @@ class Review:
         self.judging.close()
         self._deck_photos.close()
         self.scrubber.close()
+        with contextlib.suppress(InputError):  # The answers are in the log, and the next review teaches them.
+            teach_again(self.film.log, self._referee.labels)
 
     def do_keep_place(self, t: float) -> None:
         self._place.t = t

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { historySheet } from "./history.js";
 import { houseRules } from "./house-rules.js";
+import { recordSheet } from "./learning.js";
 import { button, faceButton, facePicture, playerButton, sheet, snapshot } from "./parts.js";
 import { picture } from "./picture.js";
 import { SEAT_HOURS, hoursApart, seatTags } from "./seats.js";
@@ -29,6 +30,7 @@ export function gameSheet(state) {
     case "players": return playersSheet(state);
     case "rules": return houseRules(state.game.rules, { notes: state.game.rule_notes, players: state.game.players, tool: undoButton(state.game.undo) });
     case "history": return historySheet(ui.sheet);
+    case "record": return recordSheet(state.game);
     case "leave": return leaveSheet();
   }
 }

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { photoFinish } from "./finish.js";
 import { openPaused } from "./game-sheets.js";
+import { faceQuestion, recordLine } from "./learning.js";
 import { adviceList, art, button, countStepper, keyCap, keyName, snapshot } from "./parts.js";
 import { picture } from "./picture.js";
 import { results } from "./results.js";
@@ -12,7 +13,7 @@ import { undoButton } from "./undo.js";
 import { countsStrip, newFace, verdictChoices, verdictStrip } from "./verdict.js";
 import { tr, trn } from "./words.js";
 
-const CALL_ART = { thief: "thief", who_shouted: "thief", muncher: "muncher", muncher_count: "muncher", munched: "muncher", countdown: "muncher", win: "winner", slip_slap: "hand", forgiven: "hand", tie: "hand" };
+const CALL_ART = { thief: "thief", who_shouted: "thief", muncher: "muncher", muncher_count: "muncher", munched: "muncher", countdown: "muncher", win: "winner", slip_slap: "hand", forgiven: "hand", tie: "hand", who_first: "hand", is_thief: "thief", is_muncher: "muncher" };
 const LONG_CALL_CHARS = 32;
 
 const isOver = (game) => game.phase === "over" || game.ended;
@@ -27,11 +28,11 @@ export function gameScreen(state) {
     banner(game, camera),
     h(".table",
       picture(camera, seatTags(game.players, camera, { lit: game.due }), muncher(game.muncher), game.paused && h(".veil", tr("Paused")),
-        h(".picture-notes", adviceList(camera))),
+        h(".picture-notes", adviceList(camera)), recordLine(game)),
       showsFinish(game) && photoFinish(game.finish, game.players, game.rules.head_start, () => toggleFinish(game))),
     h("aside",
       h("ul.players", { class: game.players.length > 3 && "many" }, game.players.map((player) => playerTile(player, game))),
-      newFace(game)),
+      faceQuestion(game) || newFace(game)),
     h(".last-word", countsStrip(game) || verdictStrip(game), undoButton(game.undo, game.effect, snapshot(game, game.undo?.t))),
     h("footer.tools",
       tools(game).map(({ key, words, run, disabled }) => button([key && keyCap(key), words], run, "", { key: key ?? words, disabled })),
