@@ -20,7 +20,7 @@ from referee.rules.state import Result
 _time = attrgetter("t")
 SLIPS = ("slip_slap", "forgiven")
 _WINS = (*PATTERN_NAMES, "takes")
-_ON_A_PATTERN = (*PATTERN_NAMES, "tie", "who_shouted")
+_ON_A_PATTERN = (*PATTERN_NAMES, "tie", "who_first", "who_shouted")
 
 
 @dataclass(frozen=True)

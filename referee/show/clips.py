@@ -101,7 +101,7 @@ def typed_time(text: str) -> float | None:
 
 def is_overruled(slap: JudgedSlap) -> bool:
     """Whether the table went against the camera, and did not just settle what the referee had left open."""
-    left_open = any(call.call in ("tie", "unsure", "who_shouted") for call in slap.calls)
+    left_open = any(call.call in ("tie", "unsure", "who_first", "who_shouted") for call in slap.calls)
     named = {*(hand.player for hand in slap.hands[:1]), *(call.player for call in slap.calls)}
     return slap.by_table and not left_open and named != {slap.winner}
 
