@@ -44,7 +44,7 @@ class _File(BaseModel):
     microphone: bool = Field(True, description="true or false")
     language: _Text = Field("", description='a code in quotes, such as "uk"')
     rules: dict[str, Any] = Field({}, description="a table that starts with the line [rules]")
-    roster: dict[str, Annotated[int, Field(ge=0, lt=COLOURS)]] = Field(
+    roster: dict[str, Annotated[int, Field(ge=0, lt=COLOURS, strict=False)]] = Field(
         {}, description=f"a table of names, each with the number of a colour from 0 to {COLOURS - 1}"
     )
 
@@ -149,6 +149,8 @@ def _settings(values: dict[str, Any], folder: Path) -> Settings:
     try:
         file = _File.model_validate(values)
     except ValidationError as error:
+        if entry := next((fault for fault in error.errors() if fault["loc"][:-1] == ("roster",)), None):
+            raise InputError(_fault("roster", f"{entry['loc'][1]} = {entry['input']}")) from None
         faulty = {fault["loc"][0] for fault in error.errors()}
         raise InputError(_fault(*next(item for item in values.items() if item[0] in faulty))) from None
     if stray := next((key for key in file.rules if key in _File.model_fields), None):

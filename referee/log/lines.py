@@ -237,7 +237,7 @@ _Time = Annotated[_Number, Field(le=MAX_T_S), AfterValidator(lambda t: round(t, 
 _Clock = Annotated[_Number, Field(le=12), AfterValidator(lambda hours: hours % 12)]
 _Count = Annotated[_Number, Field(le=MAX_CARDS, multiple_of=1), AfterValidator(round)]
 _Tally = Annotated[_Number, Field(le=MAX_TALLY, multiple_of=1), AfterValidator(round)]
-_Colour = Annotated[StrictInt, Field(ge=0, lt=COLOURS)]
+_Colour = Annotated[int, Field(ge=0, lt=COLOURS)]
 _Label = Annotated[_Trimmed, Field(max_length=MAX_LABEL_CHARS), AfterValidator(normalise_label)]
 _Name = Annotated[_Trimmed, AfterValidator(lambda name: clean_name(name))]
 _Order = Annotated[

@@ -143,3 +143,15 @@ def test_a_switch_in_capitals_is_read_and_its_spelling_named(tmp_path, end):
 def test_the_limit_on_keys_spares_long_values_and_comments(tmp_path):
     address = "http://phone/" + "a." * 500
     assert load(tmp_path, f"# {'-' * 500}\ncamera = '{address}'\n").camera == address
+
+
+def test_the_roster_and_handicaps_are_read_as_typed_and_a_bad_colour_is_named(tmp_path):
+    path = tmp_path / "settings.toml"
+    path.write_text('[rules]\nhead_start = "Bo:150"\n[roster]\n"Mary Jo" = "7"\nBo = 1.0\n', encoding="utf-8")
+    settings = load_settings(path, pytest.fail)
+    assert (settings.roster, settings.rules.head_start) == ({"Mary Jo": 7, "Bo": 1}, {"Bo": 150})
+    save_settings(settings, path)
+    assert load_settings(path, pytest.fail) == settings
+    path.write_text("[roster]\nAnn = 0\nBo = 12\n", encoding="utf-8")
+    with pytest.raises(InputError, match='from 0 to 11, not "Bo = 12"'):
+        load_settings(path, pytest.fail)
