@@ -109,7 +109,7 @@ class Referee:
         if self._shift_s is None:
             self._shift_s = self._first_t - frame.t
         if self._shift_s:
-            frame = Frame(frame.t + self._shift_s, frame.image)
+            frame = replace(frame, t=frame.t + self._shift_s)
         if self._new_seats:
             with self._lock:
                 seats, self._new_seats = self._new_seats, None

@@ -11,6 +11,7 @@ from referee.game.recap import JudgedSlap, Recap
 from referee.log.file import GameLog
 from referee.rules.calls import clock_text
 from referee.rules.house import amount_for
+from referee.rules.play.flips import ADVICE
 from referee.rules.state import PlayerState
 from referee.rules.wording import cards_text, count_text
 from referee.show.chart import Counts, card_counts, chart, longest_leader
@@ -45,6 +46,8 @@ def _game(game: Recap, title: str, counts: Counts, stills_at: StillsAt) -> Itera
     rows = ((f"{each.place}. {name_tag(each.name, colours[each.name])}", _figures(each)) for each in players)
     yield table([tr(heading) for heading in _HEADINGS], rows)
     yield from (element('p class="note"', text) for text in _handicaps(game))
+    blind = [call for call in game.calls if call.call in ADVICE.values()]
+    yield from (element("p", f"{clock_text(call.t)} {call.text}") for call in blind)
     if len(counts) > 1:
         yield element("h2", tr("Who led"))
         yield chart(counts, colours, tr("Each player's cards through the game"))

@@ -1,9 +1,10 @@
 """The queue between a capture thread, which never waits, and the reader of its frames."""
 
+import itertools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
 from referee.base.language import tr
@@ -16,6 +17,7 @@ _QUEUE_S = 0.5  # rides out the judging of a slap; a frame older than this would
 _QUEUE_FRAMES = 64  # half a second at 120 a second, and the bound on memory when a stream comes in a burst
 _QUEUE_SOUNDS = 512  # about ten seconds
 _RATE_WINDOW_S = 2.0
+_UNEVEN = 2.5  # a driver that pads 20 pictures a second to 30 makes some steps twice as long as others
 _CLOSE_WAIT_S = 1.0
 
 
@@ -36,6 +38,7 @@ class Camera:
         self._frames: deque[Frame] = deque()
         self._sounds: deque[Sound] = deque(maxlen=_QUEUE_SOUNDS)
         self._times: deque[float] = deque()
+        self._uneven = False
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._reading = False
@@ -56,11 +59,28 @@ class Camera:
 
     @property
     def slow(self) -> bool:
+        """The camera itself takes too few pictures."""
+        return self._too_few and not self._uneven
+
+    @property
+    def starved(self) -> bool:
+        """Too few pictures come, because a busy processor loses them on the way."""
+        return self._too_few and self._uneven
+
+    @property
+    def _too_few(self) -> bool:
         return self.fps is not None and self.fps < MIN_FPS - _FPS_SLACK
 
     @property
     def warning(self) -> str | None:
         """Something that spoils the calls without stopping them."""
+        if self.starved:
+            return tr(
+                "{name} gives {fps} pictures a second, because the computer is too busy. Close other programs, and "
+                "plug the laptop in.",
+                name=self.name,
+                fps=format(self.fps, ".0f"),
+            )
         if not self.slow:
             return None
         return tr(
@@ -150,4 +170,12 @@ class Camera:
                 self._times.popleft()
             if (span_s := frame.t - self._times[0]) >= _RATE_WINDOW_S / 2:
                 self.fps = (len(self._times) - 1) / span_s
+                self._uneven = self._too_few and _is_uneven(self._times)
             self._changed.notify_all()
+
+
+def _is_uneven(times: Iterable[float]) -> bool:
+    """A camera in dim light slows down evenly. One whose pictures are lost shows its true rate between the stalls."""
+    steps_s = sorted(later - earlier for earlier, later in itertools.pairwise(times))
+    quick_s = steps_s[len(steps_s) // 5]
+    return quick_s < 1 / MIN_FPS and steps_s[-1] > _UNEVEN * quick_s

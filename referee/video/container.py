@@ -1,6 +1,7 @@
 """Opens a media file, or says what is wrong with it, and decodes as much of it as can be read."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -54,12 +55,21 @@ def open_media(path: Path, kind: str) -> InputContainer:
 
 
 class Decoder:
-    """Iterates one stream's frames. It skips what is damaged, and stops where the file can be read no further."""
+    """Iterates one stream's frames. It skips what is damaged, and stops where the file can be read no further.
+
+    A picture builds on those before it, so a loss lasts until the next key frame that is whole. Meanwhile
+    `since_loss_s` says how long before the last frame it was.
+    """
 
     def __init__(self, container: InputContainer, stream: Any) -> None:
         self._container, self._stream = container, stream
         self.damaged = False
         self.reached_s = 0.0  # the latest timestamp in any stream
+        self.since_loss_s = math.inf
+        self._flagged = False  # the last packet was
+        self._key_is_whole = True
+        self._lost = False  # since the last frame
+        self._lost_s = -math.inf
 
     def __iter__(self) -> Iterator[Any]:
         try:
@@ -69,16 +79,34 @@ class Decoder:
                         self.reached_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     )
                 if packet.size and packet.stream.index == self._stream.index:
-                    self.damaged |= packet.is_corrupt
-                    try:
-                        yield from packet.decode()
-                    except av.FFmpegError:
-                        self.damaged = True
+                    yield from self._decoded(packet)
         except (av.FFmpegError, IndexError):  # PyAV raises IndexError when damage looks like a new stream.
             self.damaged = True
         with contextlib.suppress(av.FFmpegError):
-            yield from self._stream.decode(None)
+            yield from map(self._noted, self._stream.decode(None))
 
     def stamp(self, frame: Any) -> float | None:
         """In seconds. Frames that the decoder held back to the end have no time base of their own."""
         return None if frame.pts is None else float(frame.pts * self._stream.time_base)
+
+    def _decoded(self, packet: Any) -> Iterator[Any]:
+        # A transport stream's parser flags the packet before the one with the hole in it.
+        flagged, self._flagged = self._flagged or packet.is_corrupt, packet.is_corrupt
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            frames, flagged = [], True
+        self.damaged |= flagged
+        self._lost |= flagged
+        self._key_is_whole = not flagged and (packet.is_keyframe or self._key_is_whole)
+        return map(self._noted, frames)
+
+    def _noted(self, frame: Any) -> Any:
+        stamp = self.stamp(frame) or 0.0
+        is_key = frame.key_frame and self._key_is_whole
+        if frame.is_corrupt or (self._lost and not is_key):
+            self.damaged, self._lost_s = True, stamp
+        elif is_key:
+            self._lost_s = -math.inf
+        self._lost, self.since_loss_s = False, abs(stamp - self._lost_s)
+        return frame

@@ -1,5 +1,6 @@
 """What a webcam, a network stream and a file have in common, as the capture thread sees them."""
 
+import math
 from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Protocol
@@ -17,6 +18,7 @@ class Shot:
     taken_s: float
     image: Image
     lag_s: float = 0.0
+    since_loss_s: float = math.inf  # as in `Frame`
 
 
 class Feed(Protocol):

@@ -70,7 +70,7 @@ class VideoFile:
             for frame in decoder:
                 developer = developer or Developer(frame, self._max_side, self._pixel_aspect)
                 t = clock.time(decoder.stamp(frame))
-                yield Frame(t, developer.develop(frame))
+                yield Frame(t, developer.develop(frame), decoder.since_loss_s)
         if max(decoder.reached_s, self._origin_s + t + 1 / self.fps) < self._end_s - _MISSING_S:
             self.warning = tr(
                 "{path} is cut off at {t:.1f} s of {whole:.1f} s. It was read that far.",

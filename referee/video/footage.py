@@ -63,7 +63,8 @@ class Footage:
         image = frame.image
         if image.shape[1::-1] != self.size:
             image = cv2.resize(image, self.size, interpolation=cv2.INTER_AREA)
-        return Frame(self.starts_t[number] + frame.t / self.speeds[number], image)
+        speed = self.speeds[number]
+        return Frame(self.starts_t[number] + frame.t / speed, image, frame.since_loss_s / speed)
 
 
 def _stated_speed(file: VideoFile) -> float:

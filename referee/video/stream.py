@@ -69,7 +69,7 @@ class Stream:
                 arrived_s = time.perf_counter()
                 taken_s = timeline.taken(arrived_s, decoder.stamp(frame) if stamped else None)
                 developer = developer or Developer(frame)
-                yield Shot(taken_s, developer.develop(frame), arrived_s - taken_s)
+                yield Shot(taken_s, developer.develop(frame), arrived_s - taken_s, decoder.since_loss_s)
 
     def look_again(self) -> None:
         """An address needs no looking for."""

@@ -68,7 +68,7 @@ class LiveCamera(Camera):
         if self._feed.repeats_when_lost and _same(image, last):
             return  # No new picture: Windows also pads a dim camera's 10 a second to 30.
         self._moved_s, self.problem, self.lag_s = self._seen_s, None, shot.lag_s
-        self._last = Frame(max(shot.taken_s - self._first_s, self._last.t + _LEAST_STEP_S), image)
+        self._last = Frame(max(shot.taken_s - self._first_s, self._last.t + _LEAST_STEP_S), image, shot.since_loss_s)
         self._put(self._last)
 
     def _watch(self) -> None:

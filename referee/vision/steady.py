@@ -9,8 +9,9 @@ import numpy as np
 from referee.base.arrays import Floats, Image, Mask, Points
 from referee.cards.find.outline import moved, placement
 from referee.video.frame import Frame
+from referee.vision.repair.samples import detail_of, median, thumbnail
+from referee.vision.repair.wobble import Wobble
 
-_THUMB_PX = 320
 _MOST_CORNERS, _LEAST_CORNERS = 70, 8
 _AGREE_PX, _STILL_PX = 1.0, 0.3  # of the thumbnail
 _STILL_SHARE = 0.15  # of the corners. Hands move the rest, but nothing else holds so many in place
@@ -20,24 +21,34 @@ _QUIET_LEVELS = 3  # of change on the key's edges, below which there is nothing 
 _KEY_S = 2.0  # after this long the cards and hands in a key frame are out of date
 _SEARCH_GAP_S, _GIVE_UP_S = 0.25, 1.0
 _UPSET_SHARE = 0.88  # of the edges changing: more than arms can cover
+_PROBES, _PROBE_GRID, _PROBE_CELL = (
+    150,
+    160,
+    5,
+)  # each way: pixels on edges, one a cell of a grid this wide
+_PROBE_PX = 0.4  # of the picture itself: how far an edge may have moved
+_PROBE_GAP_S = 0.12  # before they are chosen again
+_UNMOVED = np.eye(3)
 
 
 @dataclass(frozen=True, eq=False)
 class TableFrame:
     """A frame, and where the table lies in it. The table's pixels are those of the picture in which play began.
 
-    It is `jolted` if the picture has changed and the table could not be followed.
+    It is `jolted` if the picture has changed and the table could not be followed, and `smeared` if it builds on
+    packets that were lost.
     """
 
     t: float
     image: Image
-    to_image: Floats = field(default_factory=lambda: np.eye(3))
+    to_image: Floats = field(default_factory=lambda: _UNMOVED)
     jolted: bool = False
+    smeared: bool = False
 
     @cached_property
     def steadied(self) -> Frame:
         """The whole picture, in the table's pixels."""
-        if np.array_equal(self.to_image, np.eye(3)):
+        if self.to_image is _UNMOVED:
             return Frame(self.t, self.image)
         flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, self.image.shape[1::-1]
         return Frame(self.t, cv2.warpAffine(self.image, self.to_image[:2], size, None, flags, cv2.BORDER_REPLICATE))
@@ -45,6 +56,8 @@ class TableFrame:
     @property
     def strayed(self) -> float:
         """How far the camera has moved since play began, as a share of the picture's longer side."""
+        if self.to_image is _UNMOVED:
+            return 0.0
         height, width = self.image.shape[:2]
         corners = np.array([(0, 0), (width, 0), (0, height), (width, height)], np.float32)
         return float(np.linalg.norm(moved(corners, self.to_image) - corners, axis=1).max() / max(height, width))
@@ -54,41 +67,84 @@ class _Key:
     """A thumbnail to track against. `from_table` maps the table to it, both at the thumbnail's scale."""
 
     def __init__(self, t: float, grey: Image, from_table: Floats) -> None:
-        self.t, self.grey, self.detail, self.from_table = t, grey, _detail(grey), from_table
+        self.t, self.grey, self.detail, self.from_table = t, grey, detail_of(grey), from_table
         # Black bars stay put whatever the camera does.
         lit = cv2.erode((grey > 4).view(np.uint8), np.ones((13, 13), np.uint8), borderValue=0)
         found = cv2.goodFeaturesToTrack(self.detail, _MOST_CORNERS, 0.02, max(grey.shape) / 16, mask=lit, blockSize=5)
         self.corners: Points = np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
 
+class _Probes:
+    """A few pixels on edges. While most keep their level the camera is still, and the picture need not be read."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._shape = frame.image.shape
+        step = max(max(self._shape) // _PROBE_GRID, 1)
+        rows, columns = ((side - 2) // (step * _PROBE_CELL) for side in self._shape[:2])
+        y, x = (np.arange(max(cells, 0) * _PROBE_CELL) * step + 1 for cells in (rows, columns))
+        cells = (y[:, None] * self._shape[1] + x).reshape(max(rows, 0), _PROBE_CELL, max(columns, 0), _PROBE_CELL)
+        greens = 3 * cells.swapaxes(1, 2).reshape(-1, _PROBE_CELL**2) + 1
+        levels, places, slacks = frame.image.reshape(-1), [], []
+        for to_next in (3, 3 * self._shape[1]):
+            slopes = np.abs(levels[greens + to_next].astype(np.int16) - levels[greens - to_next]) / 2
+            steepest = np.argsort(slopes.max(axis=1))[-_PROBES:]
+            places.append(greens[steepest, slopes[steepest].argmax(axis=1)])
+            slacks.append(_PROBE_PX * slopes[steepest].max(axis=1))
+        self._places, self._slacks = np.array(places), np.array(slacks)
+        self._levels = levels[self._places] + 0.5
+
+    def are_still(self, image: Image) -> bool:
+        """Both those across and those down: a camera can slide along the grain of a table."""
+        if image.shape != self._shape or not self._places.size:
+            return False
+        now = image.reshape(-1)[self._places] + 0.5
+        same = np.abs(now - self._levels * median((now / self._levels).ravel())) < self._slacks
+        return bool(2 * same.sum(axis=1).min() > same.shape[1])
+
+
 class Steadier:
     def __init__(self) -> None:
+        self._wobble = Wobble()
+        self._probes: _Probes | None = None
+        self._to_image = _UNMOVED
+        self._probed_t = -np.inf
         self._key: _Key | None = None
-        self._pose = np.eye(3)  # from the table to the thumbnail
+        self._pose = _UNMOVED  # from the table to the thumbnail
         self._tracked: tuple[Image, Mask] | None = None  # the last detail that was tracked, and its edges
         self._held_t = self._searched_t = -np.inf
 
+    @property
+    def is_wobbling(self) -> bool:
+        return self._wobble.is_found
+
     def see(self, frame: Frame) -> TableFrame:
-        grey, scale = _thumbnail(frame.image)
+        if self._probes and not self._wobble.is_found and self._probes.are_still(frame.image):
+            self._held_t = frame.t
+            return TableFrame(frame.t, frame.image, self._to_image, smeared=frame.is_smeared)
+        frame = self._wobble.straightened(frame)
+        grey, scale = thumbnail(frame.image)
         if self._key is None or self._key.grey.shape != grey.shape:
             self._key, self._tracked, self._held_t = _Key(frame.t, grey, self._pose), None, frame.t
-        detail, jolted = _detail(grey), False
+        detail, jolted, pose = detail_of(grey), False, self._pose
         change = cv2.absdiff(detail, self._tracked[0])[self._tracked[1]] if self._tracked else np.array([255])
         if change.size and np.count_nonzero(change > _QUIET_LEVELS) > change.size / 2:
+            self._probes = None
             upset = float(np.mean(change > _QUIET_LEVELS)) > _UPSET_SHARE
             jolted = not self._follow(frame.t, self._key, grey, detail, upset) and upset
             edges = cv2.morphologyEx(detail, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
             self._tracked = detail, edges > max(float(np.percentile(edges[::5, ::5], 96)), 12)
         else:
             self._held_t = frame.t
-        to_thumb = placement(((scale - 1) / 2,) * 2, scale)
-        still = np.array_equal(self._pose, np.eye(3))
-        to_image = self._pose if still else np.linalg.inv(to_thumb) @ self._pose @ to_thumb
-        return TableFrame(frame.t, frame.image, to_image, jolted)
+            if frame.t - self._probed_t > _PROBE_GAP_S and not self._wobble.is_found:
+                self._probes, self._probed_t = _Probes(frame), frame.t
+        if self._pose is not pose:
+            to_thumb = placement(((scale - 1) / 2,) * 2, scale)
+            self._to_image = np.linalg.inv(to_thumb) @ self._pose @ to_thumb
+        return TableFrame(frame.t, frame.image, self._to_image, jolted, frame.is_smeared)
 
     def anchor(self) -> None:
         """The picture as it is now becomes the table."""
-        self._key, self._pose = None, np.eye(3)
+        self._key, self._probes, self._pose, self._to_image = None, None, _UNMOVED, _UNMOVED
 
     def _follow(self, t: float, key: _Key, grey: Image, detail: Image, upset: bool) -> bool:
         pose, share = self._track(key, detail, self._pose)
@@ -127,19 +183,6 @@ class Steadier:
         if step is None or len(agreeing) < _AGREE_SHARE * len(corners) or agreeing.std(0).max() < _SPREAD * max(size):
             return None, 0
         return from_key @ step @ key.from_table, len(agreeing) / len(key.corners)
-
-
-def _thumbnail(image: Image) -> tuple[Image, float]:
-    scale = _THUMB_PX / max(image.shape[:2])
-    size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-    grey = cv2.cvtColor(image[:: max(int(0.5 / scale), 1)], cv2.COLOR_BGR2GRAY)
-    return cv2.resize(cv2.resize(grey, [2 * side for side in size]), size, interpolation=cv2.INTER_AREA), scale
-
-
-def _detail(grey: Image) -> Image:
-    """Each pixel against its surroundings, which no lamp, shadow or change of exposure alters."""
-    lifted = cv2.add(grey, 10)  # type: ignore[call-overload, unused-ignore]
-    return cv2.divide(lifted, cv2.blur(lifted, (15, 15)), scale=128)
 
 
 def _search(key: Image, grey: Image) -> Floats | None:

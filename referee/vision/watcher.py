@@ -10,23 +10,25 @@ from referee.base.stopwatch import Stopwatch
 from referee.cards.deck.faces import Faces
 from referee.cards.find.finder import CardFinder
 from referee.rules.hint import Hint
-from referee.rules.observations import Card, Deal, Seen
+from referee.rules.observations import Card, Deal, Gap, Seen
 from referee.rules.seats import Seat
 from referee.video.frame import Frame
+from referee.vision.blindness import Blindness
 from referee.vision.closeup.moments import MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork
 from referee.vision.locate.stacks import StackWatch
 from referee.vision.locator import Locator
+from referee.vision.losses import Losses
 from referee.vision.pile.backs import Backs
 from referee.vision.pile.looks import Looker
 from referee.vision.pile_watch import Stages
+from referee.vision.repair.repairer import Repairer
 from referee.vision.reports import LeftOver, Reports
 from referee.vision.scales import Scales
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.steady import Steadier, TableFrame
 from referee.vision.trial import LOOK_BACK_S, Trial
-from referee.vision.troubles import Troubles
 from referee.vision.view import PhotoFinish, View
 
 _LEAST_GAP_S = 0.025  # the moments network has seen no more than 30 frames a second
@@ -44,7 +46,10 @@ class Watcher:
         self._backs, self._finder, scales = Backs(), CardFinder(), scales or Scales()
         looker, judge = Looker(faces, self._backs, self._finder, self.stopwatch), SlapJudge(scales, self.stopwatch)
         self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), scales, looker, judge, self.stopwatch)
-        self._steadier, self._troubles, self._reports = Steadier(), Troubles(), Reports()
+        self._repairer, self._steadier, self._losses = Repairer(), Steadier(), Losses()
+        self._blindness, self._reports = Blindness(), Reports()
+        self._repaired: deque[Frame] = deque()
+        self._unproven: set[str] = set()  # the faces that places on trial have shown
         self._locator = Locator(self._stages, self._backs, self._finder)
         self._stacks = StackWatch(self._stages.arms, self._finder)
         self._seating = Seating(seats)  # as the last pile that was certain has it
@@ -69,36 +74,18 @@ class Watcher:
 
     def see(self, frame: Frame, hint: Hint) -> list[Seen]:
         """What has been decided with this frame, in the order in which it should be judged."""
-        if frame.t - self._now < _LEAST_GAP_S:
-            return []
-        self._now, self._hint = frame.t, hint
-        with self.stopwatch.stage("steady"):
-            steady = self._steadied(frame)
-        locator, pile = self._locator, self._locator.pile
-        watched = pile.see(steady, hint) if pile else []
-        locator.deal.see(steady, expected=hint.is_over and pile is not None)
-        locator.see(steady, self._earlier + self._recent, self._seating, watched)
-        seen = list[Seen](watched)
-        if pile and locator.is_certain:
-            self._seating, self._has_played = pile.seating, True
-            seen += self._see_stacks(steady, seen)
-        if pile:
-            seen += self._troubles.see(steady, pile.lens, seen)
-        if pile and locator.deal.span:
-            since_t = locator.deal.span[0] if locator.is_certain else self._pile_since_t
-            locator.lose_pile()
-            self._stacks.clear()
-            return self._reports.withdraw(self._now, since_t)
-        if locator.trial and locator.trial.is_proven:
-            return self._settle_on(locator.trial)
-        return self._reported(seen)
+        with self.stopwatch.stage("repair"):
+            self._repaired.extend(self._repairer.see(frame))
+        self._hint, seen = hint, list[Seen]()
+        # The rules must hear of one frame before the next is judged by their hint.
+        while self._repaired and not seen:
+            seen = self._see(self._repaired.popleft())
+        return seen
 
     def flush(self) -> list[Seen]:
-        pile, trial = self._locator.pile, self._locator.trial
-        if trial and not pile:
-            trial.held.extend(trial.watch.flush(Hint()))
-            return self._settle_on(trial) if trial.is_proven else []
-        return self._reported(pile.flush(self._hint)) if pile else []
+        self._repaired.extend(self._repairer.flush())
+        seen = [each for _ in range(len(self._repaired)) for each in self._see(self._repaired.popleft())]
+        return seen + self._flush_pile()
 
     def pop_finishes(self) -> list[PhotoFinish]:
         return [self._finishes.popleft() for _ in range(len(self._finishes))]
@@ -111,6 +98,59 @@ class Watcher:
 
     def close(self) -> None:
         self._stages.judge.close()
+
+    def _see(self, frame: Frame) -> list[Seen]:
+        if frame.t - self._now < _LEAST_GAP_S:
+            return []
+        self._now = frame.t
+        with self.stopwatch.stage("steady"):
+            steady = self._steadied(frame)
+        smeared = self._losses.see(frame)
+        seen = self._watch(steady, self._hint)
+        with self.stopwatch.stage("blindness"):
+            return [*seen, *(smeared if self._locator.pile else ()), *self._see_blindness(steady, seen)]
+
+    def _watch(self, steady: TableFrame, hint: Hint) -> list[Seen]:
+        locator, pile = self._locator, self._locator.pile
+        watched = pile.see(steady, hint) if pile else []
+        locator.deal.see(steady, expected=hint.is_over and pile is not None)
+        locator.see(steady, self._earlier + self._recent, self._seating, watched)
+        seen = list[Seen](watched)
+        if pile and locator.is_certain:
+            self._seating, self._has_played = pile.seating, True
+            seen += self._see_stacks(steady, seen)
+        if pile and locator.deal.span:
+            since_t = locator.deal.span[0] if locator.is_certain else self._pile_since_t
+            locator.lose_pile()
+            self._stacks.clear()
+            return self._reports.withdraw(self._now, since_t)
+        if locator.trial and locator.trial.is_proven:
+            return self._settle_on(locator.trial)
+        return self._reported(seen)
+
+    def _see_blindness(self, frame: TableFrame, seen: Sequence[Seen]) -> list[Gap]:
+        """A new face at a place on trial will soon be reported, if more follow it."""
+        pile, trial = self._locator.pile, self._locator.trial
+        new = [
+            card for card in (trial.held if trial else ()) if isinstance(card, Card) and card.card not in self._unproven
+        ]
+        self._unproven.update(card.card for card in new)
+        span = self._locator.deal.span
+        self._blindness.note(frame.t, [*seen, *new], dealing=span is not None and span[1] == frame.t)
+        return self._blindness.see(frame, pile.lens if pile else None, self._fault)
+
+    @property
+    def _fault(self) -> str | None:
+        if self._losses.is_frequent:
+            return "lost packets"
+        return "flicker" if self._repairer.bands.are_found else "unsteady" if self._steadier.is_wobbling else None
+
+    def _flush_pile(self) -> list[Seen]:
+        pile, trial = self._locator.pile, self._locator.trial
+        if trial and not pile:
+            trial.held.extend(trial.watch.flush(Hint()))
+            return self._settle_on(trial) if trial.is_proven else []
+        return self._reported(pile.flush(self._hint)) if pile else []
 
     def _steadied(self, frame: Frame) -> TableFrame:
         """Seats are given for the picture in which play begins, so until then the table follows the camera."""
@@ -170,4 +210,5 @@ class Watcher:
         moves = [replace(move, t=self._now) for move in seating.pop_moves()]
         if moves:
             self._stacks.clear()
+        seen = self._losses.doubted(seen, self._hint)
         return [*moves, *(self._reports.tell(self._now, seating.found, seen) if seen else ())]

@@ -205,6 +205,19 @@ def test_the_rate_is_measured_and_dim_light_gets_a_warning(studio):
         assert camera.slow == slow == ("Add light" in (camera.warning or ""))
 
 
+@pytest.mark.parametrize(
+    ("steps", "advice"),
+    [([1, 2], "Add light"), ([1, 1, 4, 2, 1, 3], "too busy")],
+    ids=["20 a second on a clock of 30", "stalls"],
+)
+def test_pictures_that_a_busy_processor_loses_are_not_blamed_on_the_light(studio, steps, advice):
+    camera = Camera("Desk camera")
+    for t in np.cumsum(steps * 30) / 30:
+        camera._put(Frame(t, studio.picture()))
+    assert advice in camera.warning
+    assert (camera.slow, camera.starved) == (advice == "Add light", advice == "too busy")
+
+
 def test_times_are_the_clocks_and_not_the_rate_that_was_asked_for(rig, monkeypatch):
     monkeypatch.setattr(FakeCapture, "set", lambda *_: None)  # It stays at 10 a second.
     with open_camera(0) as camera:

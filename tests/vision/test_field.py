@@ -16,6 +16,7 @@ from referee.vision.closeup.moments import Moments
 from referee.vision.locate.dealer import Dealer
 from referee.vision.locate.scout import Scout
 from referee.vision.slap.hand_finder import HandFinder
+from tests.vision import faults
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 SETUP, *TRUTH = map(json.loads, (DATASETS / "short" / "game.truth.jsonl").read_text().splitlines())
@@ -62,6 +63,10 @@ def test_a_video_cut_off_half_a_second_after_the_touch_has_its_call(frames, watc
         pytest.param(lambda t, image: image // 3 if t > BETWEEN_FLIPS_T else image, id="a lamp goes off"),
         pytest.param(lambda t, image: np.roll(image, (14, 22), (0, 1)) if t > BETWEEN_FLIPS_T else image, id="a bump"),
         pytest.param(lambda t, image: cv2.convertScaleAbs(image, alpha=min(t * 2, 1)), id="the camera warms up"),
+        pytest.param(faults.bands(period=0.2, hz=-1.3, depths=(0.3, 0.4, 0.5)), id="bands"),
+        pytest.param(faults.wobble(pixels=6, hz=13, waves=1.5), id="wobble"),
+        pytest.param(faults.now_and_then(faults.SPOILT.values()), id="spoilt pictures"),
+        pytest.param(faults.clock_and_dot, id="a clock and a blinking dot"),
     ],
 )
 def test_light_and_bumps_change_no_call(frames, watch, spoil):

@@ -7,9 +7,7 @@ import pytest
 from referee.cards.find.outline import moved, placement
 from referee.training.common.tables import random_table
 from referee.video.frame import Frame
-from referee.vision.closeup.lens import Lens
-from referee.vision.steady import Steadier, TableFrame
-from referee.vision.troubles import Troubles
+from referee.vision.steady import Steadier
 
 SIZE, MIDDLE = (640, 480), np.array([[320.0, 240.0]])
 
@@ -59,15 +57,16 @@ def test_an_arm_and_a_lamp_do_not_move_the_table(seed):
         assert not frame.jolted
 
 
-@pytest.mark.parametrize(
-    ("frame", "trouble"),
-    [({"jolted": True}, "unsteady"), ({"to_image": pose(x=400)}, "out of view")],
-)
-def test_a_hopeless_view_is_reported_once_and_a_passing_one_never(frame, trouble):
-    troubles, lens, image = Troubles(), Lens(320, 240, 70, 5.4), np.zeros((480, 640, 3), np.uint8)
-    told = [
-        gap
-        for t in np.arange(0, 20, 0.1)
-        for gap in troubles.see(TableFrame(t, image, **(frame if 1 < t < 2.5 or t > 10 else {})), lens, [])
-    ]
-    assert [(round(gap.t), gap.reason) for gap in told] in ([(12, trouble)], [(13, trouble)])
+@pytest.mark.parametrize("way", [(1, 0), (0, 1)])
+def test_a_creeping_camera_is_followed_as_well_as_if_every_picture_were_read(way, monkeypatch):
+    def worst_px():
+        image, steadier, misses = table(0), Steadier(), []
+        for step in range(120):
+            move = pose(*np.multiply(way, max(step - 30, 0) / 10))
+            frame = steadier.see(Frame(step / 30, cv2.warpAffine(image, move[:2], SIZE)))
+            misses.append(np.abs(moved(MIDDLE, frame.to_image) - moved(MIDDLE, move)).max())
+        return max(misses)
+
+    probed_px = worst_px()
+    monkeypatch.setattr("referee.vision.steady._Probes.are_still", lambda *_: False)
+    assert probed_px < worst_px() + 0.5 < 4.5

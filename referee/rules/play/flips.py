@@ -16,7 +16,18 @@ from referee.rules.play.slaps import end_shout_wait, take_pile
 from referee.rules.turns import Turns
 
 # The call for each reason for a gap that the table can do something about.
-_ADVICE = {"unsteady": "hold_still", "out of view": "aim_camera", "unreadable": "cannot_read"}
+ADVICE = {
+    "unsteady": "hold_still",
+    "out of view": "aim_camera",
+    "unreadable": "cannot_read",
+    "too dark": "add_light",
+    "too bright": "dim_light",
+    "flicker": "change_lamp",
+    "hazy": "wipe_lens",
+    "too far": "come_closer",
+    "wrong place": "clear_table",
+    "lost packets": "check_connection",
+}
 # A gap for this reason only repeats what the rules expected, and the belief sees the skipped turn for itself.
 _FROM_THE_HINT = "skipped turn"
 # The least chance that the game goes on, for a Muncher to bill anybody.
@@ -79,8 +90,8 @@ def judge_gap(position: Position, gap: Gap) -> None:
             position.note_play(gathering=True)
         elif position.paused_t is None and gap.reason != _FROM_THE_HINT:
             position.belief = after_gap(position.belief, gap.confidence)
-    if gap.reason in _ADVICE and not position.winners and position.paused_t is None:
-        position.say(_ADVICE[gap.reason])
+    if gap.reason in ADVICE and not position.winners and position.paused_t is None:
+        position.say(ADVICE[gap.reason])
 
 
 def _score_turn(position: Position, card: Card, in_turn: float) -> None:

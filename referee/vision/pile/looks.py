@@ -163,6 +163,8 @@ class Looker:
 
     def learn(self, look: Look) -> Look:
         """The look once the faces have learnt what they can from it. If it began a group, it has that label."""
+        if look.shot.frame.smeared:
+            return look
         if not look.reading.novel:
             if look.clear:
                 with self._stopwatch.stage("classifier"):

@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from referee.base.arrays import Image
 from referee.base.language import retranslated, tr
 from referee.video.camera import MIN_FPS, Camera
+from referee.vision.blindness import LEAST_CARD_PX, is_dark
 
-# Of 255. A dark cloth alone is no fault, so the picture must be dim on average and have nothing bright in it.
-_DARK_MEAN, _DARK_HIGHLIGHT = 45, 120
-_LEAST_CARD_PX = 40  # across a narrower card, a Muncher's digit is under six pixels high
 _MOST_CARD_SHARE = 0.36  # of the picture's shorter side: any nearer, and a hand on the pile hides its arm
 _LEAST_ROOM_WIDTHS = 1.0  # from the pile's middle to the picture's edge, for the arms on that side
 _MOST_LAG_S = 0.4  # on top of the judging, this makes a call late enough to notice
@@ -35,11 +31,6 @@ def too_busy() -> Advice:
     return Advice(tr("Computer too busy."), tr("I am missing pictures. Close other programs, and plug the laptop in."))
 
 
-def is_dark(image: Image) -> bool:
-    levels = image[::16, ::16].max(axis=2)
-    return bool(levels.mean() < _DARK_MEAN and np.quantile(levels, 0.995) < _DARK_HIGHLIGHT)
-
-
 def advise(camera: Camera, image: Image, pile: Pile | None, *, wants_pile: bool) -> list[Advice]:
     """`wants_pile` says that one has been looked for, and should be there."""
     if camera.problem:
@@ -47,6 +38,8 @@ def advise(camera: Camera, image: Image, pile: Pile | None, *, wants_pile: bool)
     advice = []
     if is_dark(image):
         advice.append(Advice(tr("Too dark."), tr("Switch on a lamp, and check that nothing covers the camera.")))
+    if camera.starved:
+        advice.append(too_busy())
     if camera.slow:
         rates = tr(
             "I get {fps} pictures a second, and close slaps need {min_fps}.",
@@ -68,7 +61,7 @@ def advise(camera: Camera, image: Image, pile: Pile | None, *, wants_pile: bool)
 
 
 def _on_framing(pile: Pile, height: int, width: int) -> list[Advice]:
-    if pile.card_width_px < _LEAST_CARD_PX:
+    if pile.card_width_px < LEAST_CARD_PX:
         return [Advice(tr("Too far."), tr("The cards are too small to read. Bring the camera closer."))]
     if pile.card_width_px > _MOST_CARD_SHARE * min(height, width):
         return [Advice(tr("Too close."), tr("I need to see whose arm is whose. Move the camera higher."))]

@@ -134,7 +134,7 @@ class Match:
         pile = Pile(*map(float, (*seen.pile, seen.card_width_px))) if seen.pile and seen.card_width_px else None
         camera = self._services.camera_input.state(pile)
         camera["dropped"] = self.live.dropped
-        if self.live.overloaded:
+        if self.live.overloaded and asdict(too_busy()) not in camera["advice"]:
             camera["advice"].append(asdict(too_busy()))
         return {"screen": "game", "camera": camera, "game": shown}
 
