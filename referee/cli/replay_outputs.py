@@ -76,9 +76,11 @@ class Outputs:
         return filmed
 
     def rendering(self, footage: "Footage", warn: Callable[[str], None]) -> "AbstractContextManager[Rendering | None]":
-        from referee.show.rendering import Rendering
+        if not self.render:
+            return nullcontext()
+        from referee.show.rendering import Rendering  # with it come the voice and its downloader
 
-        return closing(Rendering(self.render, footage.fps, warn)) if self.render else nullcontext()
+        return closing(Rendering(self.render, footage.fps, warn))
 
     def show(
         self, log: GameLog, day: date, footage: "Footage | None", deck: Path | None, warn: Callable[[str], None]

@@ -58,15 +58,9 @@ def test_an_arm_and_a_lamp_do_not_move_the_table(seed):
 
 
 @pytest.mark.parametrize("way", [(1, 0), (0, 1)])
-def test_a_creeping_camera_is_followed_as_well_as_if_every_picture_were_read(way, monkeypatch):
-    def worst_px():
-        image, steadier, misses = table(0), Steadier(), []
-        for step in range(120):
-            move = pose(*np.multiply(way, max(step - 30, 0) / 10))
-            frame = steadier.see(Frame(step / 30, cv2.warpAffine(image, move[:2], SIZE)))
-            misses.append(np.abs(moved(MIDDLE, frame.to_image) - moved(MIDDLE, move)).max())
-        return max(misses)
-
-    probed_px = worst_px()
-    monkeypatch.setattr("referee.vision.steady._Probes.are_still", lambda *_: False)
-    assert probed_px < worst_px() + 0.5 < 4.5
+def test_a_camera_that_has_been_still_is_followed_when_it_creeps(way):
+    image, steadier = table(0), Steadier()
+    for step in range(120):
+        move = pose(*np.multiply(way, max(step - 30, 0) / 4))
+        frame = steadier.see(Frame(step / 30, cv2.warpAffine(image, move[:2], SIZE)))
+        assert moved(MIDDLE, frame.to_image) == pytest.approx(moved(MIDDLE, move), abs=4)
