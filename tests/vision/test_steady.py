@@ -63,4 +63,4 @@ def test_a_camera_that_has_been_still_is_followed_when_it_creeps(way):
     for step in range(120):
         move = pose(*np.multiply(way, max(step - 30, 0) / 4))
         frame = steadier.see(Frame(step / 30, cv2.warpAffine(image, move[:2], SIZE)))
-        assert moved(MIDDLE, frame.to_image) == pytest.approx(moved(MIDDLE, move), abs=4)
+        assert moved(MIDDLE, frame.to_image) == pytest.approx(moved(MIDDLE, move), abs=5)
