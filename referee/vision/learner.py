@@ -17,7 +17,7 @@ from referee.video.frame import Frame
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SIDE_PX, SPAN_WIDTHS, Layer
 from referee.vision.closeup.shots import ArmNetwork
-from referee.vision.locate.scout import Scout, Spot
+from referee.vision.locate.scanner import Spot, TableScanner
 from referee.vision.pile.backs import Backs
 from referee.vision.steady import TableFrame
 
@@ -36,7 +36,7 @@ class DeckLearner:
         self._finder = CardFinder()
         self._network = ArmNetwork()
         self._backs = Backs()
-        self._scout = Scout(faces, self._backs, self._finder, Stopwatch())
+        self._scanner = TableScanner(faces, self._backs, self._finder, Stopwatch())
         self._waiting: list[Spot] = []
         self._table: Image | None = None
         self._tried_t = -np.inf
@@ -48,7 +48,7 @@ class DeckLearner:
         if self._table is None or self._table.shape != frame.image.shape:
             self._table, self._waiting = frame.image, []
         # What lay there from the start, and is only uncovered again, is a stack.
-        new = [spot for spot in self._scout.see(frame, playing=False) if spot.landed and not spot.again]
+        new = [spot for spot in self._scanner.see(frame, playing=False) if spot.landed and not spot.again]
         if not new and frame.t - self._tried_t < _RETRY_S:
             return []
         self._tried_t, known = frame.t, self._faces.labels

@@ -10,7 +10,7 @@ from referee.rules.observations import Card, Gap, Seen, Slap
 from referee.video.frame import Frame
 
 _REASON = "damaged picture"
-_KEPT_S = 10.0  # a place on trial holds its observations back for less
+_KEPT_S = 10.0  # a candidate for the pile holds its observations back for less
 _BEFORE_S, _AFTER_S = 0.3, 0.2  # the pictures around a moment that it is judged from
 _ORDER_S = 0.13  # a loss this near the touch, or a margin this small after one, leaves the order open
 _PLAIN_TOUCH = 0.995

@@ -14,6 +14,7 @@ from referee.rules.observations import Card, Deal, Gap, Seen
 from referee.rules.seats import Seat
 from referee.video.frame import Frame
 from referee.vision.blindness import Blindness
+from referee.vision.candidate import LOOK_BACK_S, CandidatePile
 from referee.vision.closeup.moments import MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork
 from referee.vision.locate.stacks import StackWatch
@@ -28,7 +29,6 @@ from referee.vision.scales import Scales
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.steady import Steadier, TableFrame
-from referee.vision.trial import LOOK_BACK_S, Trial
 from referee.vision.view import PhotoFinish, View
 
 _LEAST_GAP_S = 0.025  # the moments network has seen no more than 30 frames a second
@@ -49,7 +49,7 @@ class Watcher:
         self._repairer, self._steadier, self._losses = Repairer(), Steadier(), Losses()
         self._blindness, self._reports = Blindness(), Reports()
         self._repaired: deque[Frame] = deque()
-        self._unproven: set[str] = set()  # the faces that places on trial have shown
+        self._candidate_faces: set[str] = set()
         self._locator = Locator(self._stages, self._backs, self._finder)
         self._stacks = StackWatch(self._stages.arms, self._finder)
         self._seating = Seating(seats)  # as the last pile that was certain has it
@@ -69,8 +69,8 @@ class Watcher:
     @property
     def view(self) -> View:
         locator = self._locator
-        watch = locator.pile or (locator.trial and locator.trial.watch)
-        return watch.view if watch else View(card_width_px=locator.scout.width_px)
+        watch = locator.pile or (locator.candidate and locator.candidate.watch)
+        return watch.view if watch else View(card_width_px=locator.scanner.width_px)
 
     def see(self, frame: Frame, hint: Hint) -> list[Seen]:
         """What has been decided with this frame, in the order in which it should be judged."""
@@ -91,8 +91,8 @@ class Watcher:
         return [self._finishes.popleft() for _ in range(len(self._finishes))]
 
     def reseat(self, seats: Sequence[Seat]) -> None:
-        pile, trial = self._locator.pile, self._locator.trial
-        for seating in {self._seating, *(watch.seating for watch in (pile, trial and trial.watch) if watch)}:
+        pile, candidate = self._locator.pile, self._locator.candidate
+        for seating in {self._seating, *(watch.seating for watch in (pile, candidate and candidate.watch) if watch)}:
             seating.reseat(seats)
         self._stacks.clear()
 
@@ -124,17 +124,19 @@ class Watcher:
             locator.lose_pile()
             self._stacks.clear()
             return self._reports.withdraw(self._now, since_t)
-        if locator.trial and locator.trial.is_proven:
-            return self._settle_on(locator.trial)
+        if locator.candidate and locator.candidate.is_proven:
+            return self._settle_on(locator.candidate)
         return self._reported(seen)
 
     def _see_blindness(self, frame: TableFrame, seen: Sequence[Seen]) -> list[Gap]:
-        """A new face at a place on trial will soon be reported, if more follow it."""
-        pile, trial = self._locator.pile, self._locator.trial
+        """A new face at a candidate will soon be reported, if more follow it."""
+        pile, candidate = self._locator.pile, self._locator.candidate
         new = [
-            card for card in (trial.held if trial else ()) if isinstance(card, Card) and card.card not in self._unproven
+            card
+            for card in (candidate.held if candidate else ())
+            if isinstance(card, Card) and card.card not in self._candidate_faces
         ]
-        self._unproven.update(card.card for card in new)
+        self._candidate_faces.update(card.card for card in new)
         span = self._locator.deal.span
         self._blindness.note(frame.t, [*seen, *new], dealing=span is not None and span[1] == frame.t)
         return self._blindness.see(frame, pile.lens if pile else None, self._fault)
@@ -146,10 +148,10 @@ class Watcher:
         return "flicker" if self._repairer.bands.are_found else "unsteady" if self._steadier.is_wobbling else None
 
     def _flush_pile(self) -> list[Seen]:
-        pile, trial = self._locator.pile, self._locator.trial
-        if trial and not pile:
-            trial.held.extend(trial.watch.flush(Hint()))
-            return self._settle_on(trial) if trial.is_proven else []
+        pile, candidate = self._locator.pile, self._locator.candidate
+        if candidate and not pile:
+            candidate.held.extend(candidate.watch.flush(Hint()))
+            return self._settle_on(candidate) if candidate.is_proven else []
         return self._reported(pile.flush(self._hint)) if pile else []
 
     def _steadied(self, frame: Frame) -> TableFrame:
@@ -180,22 +182,22 @@ class Watcher:
         with self.stopwatch.stage("stacks"):
             return self._stacks.see(frame, pile.lens, pile.seating.seats)
 
-    def _settle_on(self, trial: Trial) -> list[Seen]:
+    def _settle_on(self, candidate: CandidatePile) -> list[Seen]:
         """What a pile that was never certain has shown is taken back."""
         locator, reports = self._locator, self._reports
         wrong = reports.withdraw(self._now, self._pile_since_t) if locator.pile and not locator.is_certain else []
-        opening = [] if locator.is_certain else self._opening(trial)
-        locator.settle_on(trial, self._now)
-        seen = self._reported([*opening, *trial.seen])
+        opening = [] if locator.is_certain else self._opening(candidate)
+        locator.settle_on(candidate, self._now)
+        seen = self._reported([*opening, *candidate.seen])
         self._pile_since_t = min(each.t for each in seen)
         return wrong + seen
 
-    def _opening(self, trial: Trial) -> list[Deal]:
+    def _opening(self, candidate: CandidatePile) -> list[Deal]:
         """The deal before this pile, if one was seen. A first card that the dealer turned up is its left-over."""
-        first, span = next(each for each in trial.held if isinstance(each, Card)), self._locator.deal.span
-        stacks = trial.watch.seating.stack_clocks
+        first, span = next(each for each in candidate.held if isinstance(each, Card)), self._locator.deal.span
+        stacks = candidate.watch.seating.stack_clocks
         deal = Deal(min(span[1], first.t - _BEFORE_CARD_S), stack_clocks=stacks) if span and first.t else None
-        dealer = self._locator.scout.dealer.before(first.t, trial.watch.lens, trial.watch.seating.nearest)
+        dealer = self._locator.deal.dealer_before(first.t, candidate.watch.lens, candidate.watch.seating.nearest)
         if dealer and first.player == dealer and (deal or not self._has_played):
             self._reports.left_over = LeftOver(first.t, deal if self._has_played else None)
             deal = None if self._has_played else deal

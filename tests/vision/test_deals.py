@@ -13,10 +13,10 @@ from referee.log.file import read_log
 from referee.rules.game import Game
 from referee.rules.observations import Card, Deal, Retract
 from referee.video.file import VideoFile
+from referee.vision.candidate import CandidatePile
 from referee.vision.locate.deal import DealWatch
-from referee.vision.locate.scout import Scout
+from referee.vision.locate.scanner import TableScanner
 from referee.vision.pile.backs import Backs
-from referee.vision.trial import Trial
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 SETUP, *TRUTH = map(json.loads, (DATASETS / "demo" / "game.truth.jsonl").read_text().splitlines())
@@ -63,16 +63,16 @@ def test_a_second_deal_is_a_new_game(frames, tmp_path):
 
 
 def test_a_heap_that_is_taken_for_the_pile_is_given_up_with_all_that_it_showed(frames, tmp_path, backless, monkeypatch):
-    is_proven = Trial.is_proven.fget
+    is_proven = CandidatePile.is_proven.fget
 
-    def hasty(trial):
-        early = trial.spot.frame.t < CARDS[0]["t"] - 1
-        return any(isinstance(each, Card) for each in trial.held) if early else is_proven(trial)
+    def hasty(candidate):
+        early = candidate.spot.frame.t < CARDS[0]["t"] - 1
+        return any(isinstance(each, Card) for each in candidate.held) if early else is_proven(candidate)
 
-    monkeypatch.setattr(Trial, "is_proven", property(hasty))
+    monkeypatch.setattr(CandidatePile, "is_proven", property(hasty))
     monkeypatch.setattr(DealWatch, "arrive", lambda *_: None)
     monkeypatch.setattr(Backs, "match", lambda *_: False)
-    monkeypatch.setattr(Scout, "_learn_backs", lambda *_: None)
+    monkeypatch.setattr(TableScanner, "_learn_backs", lambda *_: None)
     seen, cards, _ = watched(frames, tmp_path, backless)
     assert any(isinstance(each, Retract) and each.kind == "card" and each.target < CARDS[0]["t"] - 1 for each in seen)
     assert_are_the_flips(cards)

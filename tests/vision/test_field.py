@@ -13,8 +13,8 @@ import referee
 from referee.rules.doubt import is_likely, is_sure
 from referee.video.file import VideoFile
 from referee.vision.closeup.moments import Moments
-from referee.vision.locate.dealer import Dealer
-from referee.vision.locate.scout import Scout
+from referee.vision.locate.deal import DealWatch
+from referee.vision.locate.scanner import TableScanner
 from referee.vision.slap.hand_finder import HandFinder
 from tests.vision import faults
 
@@ -185,13 +185,15 @@ def test_a_face_that_the_deck_lacks_is_learnt_but_is_not_sure(frames, watch, tmp
 
 
 def test_a_first_card_that_the_finder_is_slow_to_see_was_still_flipped(frames, watch, monkeypatch):
-    now, find = [0.0], Scout._find
-    monkeypatch.setattr(Scout, "_find", lambda *given: [] if 0.5 < now[0] < CARDS[0]["t"] + 0.55 else find(*given))
+    now, find = [0.0], TableScanner._find
+    monkeypatch.setattr(
+        TableScanner, "_find", lambda *given: [] if 0.5 < now[0] < CARDS[0]["t"] + 0.55 else find(*given)
+    )
     assert_right(*watch((now[0], image) for now[0], image in frames))
 
 
 def test_a_card_on_top_of_another_is_no_left_over_however_busy_its_player_was(frames, watch, monkeypatch):
-    monkeypatch.setattr(Dealer, "before", lambda *_: CARDS[1]["player"])
+    monkeypatch.setattr(DealWatch, "dealer_before", lambda *_: CARDS[1]["player"])
     cards, _ = watch((t - BETWEEN_FLIPS_T, image) for t, image in frames if t >= BETWEEN_FLIPS_T)
     assert [card["player"] for card in cards] == [card["player"] for card in CARDS[1:]]
 

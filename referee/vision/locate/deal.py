@@ -1,11 +1,12 @@
-"""Recognises a deal: cards of one look come to rest at several places that were bare. In play they differ."""
+"""Recognises a deal, in which cards of one look come to rest at several places that were bare, and its dealer."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from referee.base.arrays import Floats
+from referee.base.arrays import Floats, Mask
 from referee.cards.find.finder import Found
 from referee.rules.seats import MAX_PLAYERS, MIN_PLAYERS
 from referee.vision.closeup.arms import clock_of
@@ -24,6 +25,9 @@ _KEPT_ARRIVALS = 80
 _CLEAR_WIDTHS = 1.5  # from the pile to the nearest stack
 _SAME_STACK_HOURS = 0.8
 _MISSED_SHARE = 0.9  # of the gap that one unseen stack would leave among evenly spaced ones
+_DEALING_S = (4.5, 1.0)  # the stretch before a card in which a deal would have ended
+_MOVING_AREA = 0.15  # square widths
+_DEALER_SHARE, _ELSEWHERE_SHARE = 0.7, 0.4  # of the time: a dealer's arm never rests, and reaches to every seat
 
 
 @dataclass(eq=False)
@@ -48,6 +52,7 @@ class DealWatch:
         self._heaps: list[_Heap] = []
         self._arrivals: deque[tuple[float, Found]] = deque(maxlen=_KEPT_ARRIVALS)
         self._earlier: deque[TableFrame] = deque(maxlen=_KEPT_FRAMES)
+        self._glances: deque[tuple[float, Mask, float]] = deque()
         self._fewest = 2  # heaps that make a deal
         self._checked = 0  # heaps that have been looked for in the earlier pictures
 
@@ -72,6 +77,31 @@ class DealWatch:
         elif len(heaps) > self._checked and self._were_bare(heaps):
             self.span = min(heap.arrivals_t[0] for heap in heaps), t
         self._checked = len(heaps)
+
+    def see_motion(self, t: float, moving: Mask, pixel_px: float) -> None:
+        """`moving` covers the whole table, at `pixel_px` of its pixels to one."""
+        self._glances.append((t, moving, pixel_px))
+        while self._glances[0][0] < t - _ROUNDS_S:
+            self._glances.popleft()
+
+    def dealer_before(self, t: float, pile: Lens, owner: Callable[[float], str | None]) -> str | None:
+        """Who was dealing just before `t`, since the card that they turn up last is a left-over and no flip.
+
+        `owner` names the player in a direction.
+        """
+        owners = [owner(hour + 0.5) for hour in range(12)]
+        glances = [glance for glance in self._glances if t - _DEALING_S[0] < glance[0] < t - _DEALING_S[1]]
+        if not glances or glances[-1][0] - glances[0][0] < (_DEALING_S[0] - _DEALING_S[1]) / 2:
+            return None
+        busy = []
+        for _, moving, pixel_px in glances:
+            x, y = pile.to_widths(np.argwhere(moving)[:, ::-1] * pixel_px).T
+            hours = (np.arctan2(x, -y)[np.hypot(x, y) > _CLEAR_WIDTHS] * 6 / np.pi % 12).astype(int) % 12
+            areas = np.bincount(hours, minlength=12) * (pixel_px / pile.width_px) ** 2
+            busy.append({name for name, area in zip(owners, areas, strict=True) if name and area > _MOVING_AREA})
+        name = max(set(owners), key=lambda name: sum(name in names for names in busy))
+        own, others = np.mean([(name in names, bool(names - {name})) for names in busy], axis=0)
+        return name if own > _DEALER_SHARE and others > _ELSEWHERE_SHARE else None
 
     def is_dealt_to(self, t: float, card: Found) -> bool:
         """Whether the card lies on one of several heaps that are growing together."""

@@ -1,4 +1,4 @@
-"""A place where a card lies is watched on trial, and nothing is reported of it until it proves to be the pile.
+"""A place where a card lies is a candidate, and nothing is reported of it until it proves to be the pile.
 
 A picture on the box's lid looks the same as a card left over from the deal, and a stack the same as a first card.
 """
@@ -19,14 +19,14 @@ from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import ArmNetwork
 from referee.vision.locate.places import Sight, sight_at
-from referee.vision.locate.scout import Spot
+from referee.vision.locate.scanner import Spot
 from referee.vision.pile.colours import are_alike
 from referee.vision.pile_watch import PileWatch, Stages, Watched
 from referee.vision.scales import PLAIN_ODDS
 from referee.vision.seats.seating import Seating
 from referee.vision.steady import TableFrame
 
-LOOK_BACK_S = 1.3  # from a flip's start to the scout's seeing the card
+LOOK_BACK_S = 1.3  # from a flip's start to the scanner's seeing the card
 _BARE_GAP_S = 0.5  # between the earlier pictures in which the place is looked at
 _MOST_HELD = 24
 _PLAIN = 0.9
@@ -34,7 +34,7 @@ _OTHER_ARM_HOURS = 1.0
 _PROVING_FACES = 4  # one fewer if they come from two sides, and one fewer if their colours differ
 
 
-class Trial:
+class CandidatePile:
     def __init__(
         self, stages: Stages, seating: Seating, spot: Spot, recent: Sequence[TableFrame], known: set[str], playing: bool
     ) -> None:
@@ -46,6 +46,7 @@ class Trial:
         self.held: deque[Watched] = deque(maxlen=_MOST_HELD)
         self._faces, self._playing = stages.looker.faces, playing
         self.known = known
+        self.reported: set[str] = set()  # the faces that it has shown since it became the pile
         under = spot.under if spot.landed else spot
         lens = Lens(*spot.card.centre, spot.card.width_px, SPAN_WIDTHS)
         frames = _since_bare(stages.arms, lens, recent) if spot.landed and not playing else []
@@ -67,7 +68,7 @@ class Trial:
     @property
     def learnt(self) -> set[str]:
         """Its faces that are not known."""
-        return {*self._labels, *self.watch.reader.layout.labels} & set(self._faces.labels) - self.known
+        return {*self._labels, *self.reported, *self.watch.reader.layout.labels} & set(self._faces.labels) - self.known
 
     @property
     def has_known_face(self) -> bool:
@@ -123,7 +124,7 @@ def is_plain(card: Card) -> bool:
 
 
 def _since_bare(network: ArmNetwork, lens: Lens, recent: Sequence[TableFrame]) -> list[TableFrame]:
-    """The frames from when no card lay there, if any is kept. The scout may have overlooked the first one."""
+    """The frames from when no card lay there, if any is kept. The scanner may have overlooked the first one."""
     looked_t = recent[-1].t - LOOK_BACK_S + _BARE_GAP_S
     for frame in reversed(recent):
         if frame.t <= looked_t - _BARE_GAP_S or frame is recent[0]:

@@ -14,7 +14,6 @@ from referee.cards.find.outline import filled
 from referee.rules.labels import BACK, UNKNOWN
 from referee.video.frame import Frame
 from referee.vision.closeup.shots import differs
-from referee.vision.locate.dealer import Dealer
 from referee.vision.locate.search import TableSearch
 from referee.vision.pile.backs import Backs
 
@@ -47,13 +46,13 @@ class Spot:
         return float(np.hypot(self.card.centre[0] - x, self.card.centre[1] - y) / self.card.width_px)
 
 
-class Scout:
+class TableScanner:
     def __init__(self, faces: Faces, backs: Backs, finder: CardFinder, stopwatch: Stopwatch) -> None:
         self.width_px: float | None = None
         self.backs_seen = 0
-        self.dealer = Dealer()
+        self.moving: Mask | None = None  # over the whole table, at the last glance
         self.arrivals: list[Found] = []  # the cards with no known face that the last glance saw newly at rest
-        self.on_trial: set[str] = set()  # labels that may yet prove to be the back's
+        self.unproven: set[str] = set()  # labels that may yet prove to be the back's
         self._faces = faces
         self._backs = backs
         self._finder = finder
@@ -72,7 +71,7 @@ class Scout:
 
     def see(self, frame: Frame, playing: bool) -> list[Spot]:
         """Face-up cards that have newly come to rest. Until `playing`, it also tries other sizes of card."""
-        self.arrivals = []
+        self.arrivals, self.moving = [], None
         if not self.is_due(frame.t):
             return []
         thumb, earlier = _thumbnail(frame.image), self._glance
@@ -83,7 +82,7 @@ class Scout:
             return []
         self._lately.append(earlier[1])
         moving, before = differs(thumb, earlier[1]), self._looked
-        self.dealer.see(frame.t, moving, frame.image.shape[1] / thumb.shape[1])
+        self.moving = moving
         if frame.t - earlier[0] > 5 * _GLANCE_S or frame.t - self._looked_t < _LOOK_GAP_S:
             return []
         changed = np.ones_like(moving) if before is None else differs(thumb, before)
@@ -146,10 +145,10 @@ class Scout:
         with self._stopwatch.stage("classifier"):
             reading = self._faces.read(seen.frame.image, seen.card.outline)
         label = reading.label
-        if label != UNKNOWN and label not in self.on_trial:
+        if label != UNKNOWN and label not in self.unproven:
             self.width_px, self._size_is_known = seen.card.width_px, True
             seen = replace(seen, landed=seen.landed or (lately and old is None))
-        spot = replace(seen, label=UNKNOWN if label in self.on_trial else label, reading=reading)
+        spot = replace(seen, label=UNKNOWN if label in self.unproven else label, reading=reading)
         self._spots = [*(other for other in self._spots[-_MOST_SPOTS:] if other is not old), spot]
         return [spot]
 
