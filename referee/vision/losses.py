@@ -4,12 +4,15 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+from referee.base.language import later
 from referee.rules.doubt import SURE, is_sure
 from referee.rules.hint import Hint
 from referee.rules.observations import Card, Gap, Seen, Slap
 from referee.video.frame import Frame
+from referee.vision.view import PhotoFinish
 
 _REASON = "damaged picture"
+_KEPT_SLAPS = 8  # whose photo finishes may still be to come
 _KEPT_S = 10.0  # a candidate for the pile holds its observations back for less
 _BEFORE_S, _AFTER_S = 0.3, 0.2  # the pictures around a moment that it is judged from
 _ORDER_S = 0.13  # a loss this near the touch, or a margin this small after one, leaves the order open
@@ -23,6 +26,7 @@ class Losses:
     def __init__(self) -> None:
         self._smeared: deque[tuple[float, float]] = deque()  # each such frame's time, and that of the loss
         self._is_smeared = False
+        self._unnamed_t: deque[float] = deque(maxlen=_KEPT_SLAPS)
 
     @property
     def is_frequent(self) -> bool:
@@ -40,6 +44,12 @@ class Losses:
     def doubted(self, seen: Sequence[Seen], hint: Hint) -> list[Seen]:
         return [self._doubted(each, hint) for each in seen]
 
+    def agreeing(self, finish: PhotoFinish) -> PhotoFinish:
+        """The photo finish of a slap that lost its name names nobody either."""
+        if finish.t not in self._unnamed_t:
+            return finish
+        return replace(finish, player=None, margin_ms=None, reason=later("could not tell whose hand"))
+
     def _doubted(self, seen: Seen, hint: Hint) -> Seen:
         losses_t = [lost_t for t, lost_t in self._smeared if -_BEFORE_S < t - seen.t < _AFTER_S]
         if losses_t and isinstance(seen, Card):
@@ -55,4 +65,5 @@ class Losses:
         touch = min(seen.touch_confidence or 1, _DOUBTED)
         if is_clear and is_sure(seen.confidence) and is_sure(seen.touch_confidence):
             return replace(seen, touch_confidence=touch)
+        self._unnamed_t.append(seen.t)
         return Slap(seen.t, None, confidence=0.0, reason=_REASON, touch_confidence=touch)

@@ -88,7 +88,7 @@ class Watcher:
         return seen + self._flush_pile()
 
     def pop_finishes(self) -> list[PhotoFinish]:
-        return [self._finishes.popleft() for _ in range(len(self._finishes))]
+        return [self._losses.agreeing(self._finishes.popleft()) for _ in range(len(self._finishes))]
 
     def reseat(self, seats: Sequence[Seat]) -> None:
         pile, candidate = self._locator.pile, self._locator.candidate

@@ -10,6 +10,7 @@ from referee.rules.observations import Card, Gap, Slap
 from referee.video.file import VideoFile
 from referee.video.frame import Frame
 from referee.vision.losses import Losses
+from referee.vision.view import PhotoFinish
 
 IMAGE = np.zeros((2, 2, 3), np.uint8)
 
@@ -32,6 +33,14 @@ def slap(margin_ms=60, touch=0.999):
 def test_only_a_plain_slap_keeps_its_name_and_none_is_fined(seen, lost_t, player):
     doubted = reported(seen, lost_t)
     assert (doubted.player, may_fine(doubted)) == (player, False)
+
+
+def test_a_photo_finish_names_nobody_if_its_slap_does_not():
+    losses = Losses()
+    losses.see(Frame(2.0, IMAGE, 0.0))
+    losses.doubted([slap()], Hint(slappable=True))
+    finishes = [PhotoFinish(t, "Ann", ("Ann", "Bo"), 60, 0.999, "stopped first", ()) for t in (1.0, 2.0)]
+    assert [losses.agreeing(finish).player for finish in finishes] == ["Ann", None]
 
 
 def test_a_smear_that_looks_like_a_hand_is_a_gap():
