@@ -1,5 +1,7 @@
 """Head starts, forgiven slips and starting cards."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +13,7 @@ from referee.rules.house import HouseRules
 from referee.rules.observations import Overrule, SetRule, Shout, Slap
 from referee.rules.rule_parsing import split_rules
 from tests.rules.head_starts import even_out
-from tests.rules.script import THREE, TWO, counts, play, said, table
+from tests.rules.script import THREE, TWO, counts, play, said, sightings, table
 
 PAIR = "Ann:egg Bo:egg"
 
@@ -84,6 +86,16 @@ def test_a_head_start_changes_no_slip_slap(order, lag_ms, head_start_ms, tie, al
     )
     assert given_one.calls == level.calls
     assert ("slip_slap" in said(level.calls)) == (all_pay or not tie)
+
+
+def test_a_quick_child_who_grabs_the_pile_anyway_does_not_make_the_referee_doubt_its_eyes():
+    rounds = [
+        each
+        for start in range(0, 60, 5)
+        for each in (*sightings("Ann:egg Bo:egg +2 Ann<", start), replace(slap("Ann", 0, "Bo", 90), t=start + 2.5))
+    ]
+    game = play("", table(TWO, head_start="Bo:150"), *rounds)
+    assert said(game.calls) == " ".join(["double_decker:Bo takes:Ann"] * 12)
 
 
 def test_the_tables_word_stands_whatever_the_head_start():

@@ -22,7 +22,7 @@ _LABEL_WEIGHT = 0.5  # the least for a label to learn from
 
 @dataclass
 class _GoodSlap:
-    """`winner` is None in a tie. It is `by_hands` unless a shout decides it."""
+    """`winner` is None in a tie. It is `by_hands` unless a shout or a head start decides it."""
 
     slap: Slap
     top: Card | None

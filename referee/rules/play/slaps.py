@@ -227,7 +227,7 @@ def _judge_good_slap(
 ) -> None:
     """`first` is the first hand as it fell, and `winner` with head starts allowed for."""
     needs_shout = pattern == "thief" and position.listening and position.rules.thief_shout
-    position.outcomes.expect_take(winner, by_hands=not needs_shout)
+    position.outcomes.expect_take(winner, by_hands=not needs_shout and winner == first)
     if not position.check.trusts("patterns"):
         _dispute(position, Question("unsure", slap.t, hands), None)
     elif winner and not position.check.trusts("hands"):
