@@ -87,3 +87,43 @@ def test_a_photo_from_further_away_keeps_its_own_size_on_a_busy_table(photo_deck
     deck = load_deck(photo_deck({f"{label}.png": photo.image for label, photo in photos.items()}))
     widths_px = {label: centre_and_width(photo.outline)[1] for label, photo in photos.items()}
     assert {photo.label: photo.width_px for photo in deck.photos} == pytest.approx(widths_px, rel=0.1)
+
+
+class Blind:
+    """A finder that overlooks every card."""
+
+    def find(self, *_, **__):
+        return []
+
+    find_at_sides = find
+
+
+def among_clutter(on_table, card):
+    """Far from the middle, where colour alone does not look for a card."""
+    rng = np.random.default_rng(2)
+    image = cv2.resize(rng.integers(30, 220, (6, 6, 3), np.uint8), (420, 420), interpolation=cv2.INTER_NEAREST)
+    image[:170, :170] = on_table(card, width_px=90, degrees=130, table=image[:170, :170])[0]
+    return image
+
+
+@pytest.mark.parametrize("shade", [1, 0.4])
+def test_a_card_that_the_finder_overlooks_is_searched_for(photo_deck, on_table, shade):
+    faces = Faces(load_deck(photo_deck({f"{label}.png": on_table(card)[0] for label, card in PIPS.items()})))
+    image = among_clutter(on_table, PIPS["three"])
+    image[:, :85] = image[:, :85] * shade
+    assert top_card(Photo(image), faces, Blind()) == "three"
+
+
+def test_a_search_does_not_name_a_face_that_the_deck_lacks(builtin, on_table):
+    stranger = random_deck(np.random.default_rng(5), 1, "bread")[0][0]
+    assert top_card(Photo(among_clutter(on_table, stranger)), Faces(builtin), Blind()) == "unknown"
+
+
+@pytest.mark.parametrize("size", [(24, 24), (24, 1400)])
+def test_a_tiny_or_narrow_picture_shows_no_card(builtin, finder, size):
+    assert top_card(Photo(cv2.resize(CARPET, size)), Faces(builtin), finder) == "unknown"
+
+
+def test_a_card_is_named_from_a_low_angle(builtin, art, on_table, finder):
+    image = cv2.resize(on_table(art["tuna"], degrees=90, width_px=170)[0], (360, 212), interpolation=cv2.INTER_AREA)
+    assert top_card(Photo(image), Faces(builtin), finder) == "tuna"

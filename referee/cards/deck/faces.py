@@ -15,7 +15,7 @@ from referee.base.language import tr
 from referee.cards.deck.files import MAX_PHOTOS
 from referee.cards.deck.folder import Deck
 from referee.cards.deck.writer import DeckWriter, checked_label
-from referee.cards.find.outline import centre_and_width, filled, moved
+from referee.cards.find.outline import centre_and_width, filled, moved, shape_gaps
 from referee.cards.read import coarse
 from referee.cards.read.classifier import CLEAR_VIEW, Verdict
 from referee.cards.read.colour import greyed, has_colour
@@ -87,6 +87,13 @@ class Faces:
         view = View(image, centre, width_px, reach_widths + _PATCH_MARGIN_WIDTHS, hidden)
         return _reading(view.judge(faces, _near_centre(reach_widths, 1), self._mirrored))
 
+    def likely_places(self, image: Image, width_px: float, count: int) -> list[tuple[float, tuple[float, float]]]:
+        """Where in the whole picture a card of about this width may show a known face: scores, with centres."""
+        height, width = image.shape[:2]
+        patch = Patch(image, (width / 2, height / 2), width_px, max(height, width) / 2 / width_px)
+        places = coarse.anywhere([face.template for face in self._faces], patch, count) if self._faces else []
+        return [(score, tuple(moved(place, patch.to_image)[0].tolist())) for score, place in places]
+
     def same(self, image_a: Image, outline_a: Points, image_b: Image, outline_b: Points) -> bool:
         """Whether two cards show one face, at whatever angle. The first must be in clear view."""
         if centre_and_width(outline_a)[1] < _LEAST_WIDTH_PX:
@@ -129,6 +136,12 @@ class Faces:
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(face.label for face in self._faces))
+
+    @property
+    def outline(self) -> Points:
+        """The one most like all the others, in card widths. There must be a face."""
+        outlines = [face.template.cutout.outline for face in self._faces]
+        return outlines[int(shape_gaps(outlines).sum(1).argmin())]
 
     def sightings(self, label: str) -> int:
         """How many times a card with this label has been remembered."""

@@ -18,6 +18,8 @@ _ANGLES = np.arange(32) * 2 * np.pi / 32
 WHOLE_WIDTHS = 0.75  # the radius that holds a whole card, for when its outline is known
 _DISC_WIDTHS = 0.45  # the radius that lies on the card at any angle, or nearly, for when it is not
 _LEAST_SEEN = 0.4  # of the disc; a smaller part correlates with anything
+_FAINT, _AT_ONCE = 0.08**2, 2000  # the same in a whole room, where anything faint is grain; places in one product
+_USUAL = 0.97  # the share of a picture's places that are surely no card's middle
 _MIRROR = np.diag([-1.0, 1, 1])
 _EXACT_WIDTHS = 0.2  # a wider search tries every other offset, like the black squares of a chessboard
 _FLAT = 0.02**2  # the variance of log colour below which a picture is blank
@@ -51,6 +53,32 @@ def near_centre(
         middle = (len(level) - 1) / 2
         level = cv2.warpAffine(level, cv2.getRotationMatrix2D((middle, middle), 0, 1 / scale), level.shape[:2])
     return _guesses(templates, level, trust(level[..., 3]), _DISC_WIDTHS, reach, scale, mirrored)
+
+
+def anywhere(templates: Sequence[Template], patch: Patch, count: int) -> list[tuple[float, Points]]:
+    """The best places for any of the templates in a whole patch, each with a score."""
+    level = patch.level(COARSE_PX)
+    seen, side = trust(level[..., 3]), len(level)
+    disc = (_disc(_DISC_WIDTHS, 0.5) + 0.5).astype(int) @ (1, side)
+    values, _ = _stacked(tuple(templates), _DISC_WIDTHS)
+    rim = np.ones((int(2 * _DISC_WIDTHS * COARSE_PX) | 1,) * 2, np.uint8)
+    rows, columns = np.nonzero(cv2.erode(seen, rim, borderValue=0) > 0.5)
+    centres = (rows * side + columns)[(rows + columns) % 2 == 0]
+    correlations = []
+    for some in np.array_split(centres, len(centres) // _AT_ONCE + 1):
+        windows = np.stack([level[..., colour].take(some[:, None] + disc, mode="clip") for colour in range(3)], 1)
+        windows = (windows - windows.mean(2, keepdims=True)).reshape(len(some), 3 * len(disc))
+        lengths = np.sqrt(np.einsum("ij,ij->i", windows, windows) + _FAINT * len(disc))
+        correlations.append((values @ windows.T).reshape(len(templates), len(_ANGLES), len(some)).max(1) / lengths)
+    # A plain face correlates with any blob, so each is measured against what it gives elsewhere in the picture.
+    by_face, scores = np.hstack(correlations), np.zeros(side * side, np.float32)
+    if len(centres):
+        scores[centres] = (by_face - np.quantile(by_face, _USUAL, axis=1, keepdims=True)).max(0)
+    peaks = np.flatnonzero((scores >= cv2.dilate(scores.reshape(side, side), rim).ravel()) & (scores > 0))
+    return [
+        (float(scores[peak]), (np.array([peak % side, peak // side]) - side / 2) / COARSE_PX)
+        for peak in peaks[np.argsort(-scores[peaks])[:count]]
+    ]
 
 
 def _guesses(
