@@ -21,6 +21,7 @@ _CLOSE_GUESS = 0.8  # of the best correlation; faces that differ by a digit stay
 _CLOSE_FIT = 0.15  # a face whose score is further than this below the best is no rival
 _MOST_FINALISTS = 8
 _HOPELESS_SCORE, _SETTLING_SCORE = 0.45, 0.88  # not worth a closer look; so good that only a twin can beat it
+_PLAIN_SCORE, _PLAIN_VIEW, _SAME_CARD_WIDTHS = 0.95, 0.9, 0.25
 _SAME_POSE_WIDTHS, _SAME_TURN_WIDTHS = 0.025, 0.2  # how far two poses may put a corner apart
 _CORNERS = np.array([(-0.4, -0.4), (0.4, -0.4), (0.4, 0.4), (-0.4, 0.4)], np.float32)
 
@@ -129,6 +130,8 @@ def _finalists(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> lis
     rough: list[Match] = []
     for rank, guess in enumerate(guesses):
         settled = any(match.fit.score > _SETTLING_SCORE for match in rough)
+        if rough and _is_plain(rough[0]) and np.hypot(*(guess.pose - rough[0].fit.pose)[:2, 2]) < _SAME_CARD_WIDTHS:
+            continue  # only a twin can be its rival there
         if guess.score > _CLOSE_GUESS * guesses[0].score or (rank < _LEAST_GUESSES and not settled):
             _align(rough, faces[guess.index], patch, guess.pose)
     if not rough or rough[0].fit.score < _HOPELESS_SCORE:
@@ -144,6 +147,10 @@ def _finalists(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> lis
     best_of_twins = {match.face: match for match in reversed(rough) if match.face in twins}.values()
     close = [match for match in rough if match.fit.score > rough[0].fit.score - _CLOSE_FIT or match in best_of_twins]
     return sorted(filter(None, map(_refine, close[:_MOST_FINALISTS])), key=lambda match: -match.fit.score)
+
+
+def _is_plain(match: Match) -> bool:
+    return match.fit.score > _PLAIN_SCORE and match.fit.visible >= _PLAIN_VIEW
 
 
 def _align(rough: list[Match], face: Face, patch: Patch, pose: Floats) -> None:

@@ -99,8 +99,7 @@ class FaceReader:
         if area(fresh) < FRESH_AREA:
             fresh = within(flip.place, 0.4) & ~shot.arm
         # The first look is a quick one, where the network says that the card lies.
-        look = None if flip.looks or not flip.moment else self._looker.look(shot, flip.place, fresh, thorough=False)
-        look = look if look and look.named else self._looker.look(shot, flip.place, fresh)
+        look = self._looker.look(shot, flip.place, fresh, quick=not flip.looks and flip.moment is not None)
         flip.looks += 1
         if look is None:
             flip.vain_looks += 1

@@ -1,7 +1,7 @@
 """A close look at the pile: the finder says where an uncovered card lies, and the classifier which face it shows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -22,6 +22,7 @@ from referee.vision.pile.memory import has_not_moved
 _SPAN_WIDTHS, _FINDER_SPAN_WIDTHS = 3.8, 2.9
 _SIZE_RANGE = (0.72, 1.35)  # of the usual width: the top of a tall pile is nearer, and a tilted table foreshortens
 _LEAST_FRESH_SHARE = 0.4  # of the new pixels must lie within a card for it to explain them
+_MOST_FRESH_SHARE, _KEPT_LOOK_S = 0.7, 1.0  # for a look to stand for a later shot too
 _AS_MUCH = 0.6  # a known face that holds less of the new print than the finder's card does is an older card
 _CLEAR_HIDDEN_SHARE = 0.04
 _ALIKE_SCORE = 0.8  # below this, a guess that was not named may be a face that is not known
@@ -128,30 +129,41 @@ class Looker:
         self._backs = backs
         self._finder = finder
         self._stopwatch = stopwatch
+        self._plain: Look | None = None  # the last look, if another at the same card could add nothing
 
-    def look(self, shot: Shot, place: Floats, fresh: Mask, *, thorough: bool = True) -> Look | None:
-        """At the card near `place` that best explains the fresh pixels. Only a `thorough` look uses the finder."""
+    def look(self, shot: Shot, place: Floats, fresh: Mask, *, quick: bool = False) -> Look | None:
+        """At the card near `place` that best explains the fresh pixels. A `quick` look may do without the finder."""
+        if self._plain and _shows_again(self._plain, shot, fresh):
+            return replace(self._plain, shot=shot)
         x, y = shot.lens.from_widths(place).tolist()
         lens = Lens(x, y, shot.lens.width_px, _SPAN_WIDTHS)
         picture, corner = lens.cut(shot.frame), np.array(lens.box[:2], np.float32)
         to_picture = np.linalg.inv(lens.to_table(len(picture))) @ shot.lens.to_table(SIDE_PX)
         hidden = cv2.warpAffine(grown(shot.arm).view(np.uint8), to_picture[:2], picture.shape[:2]) > 0
-        outline = self._find(shot, lens, fresh) if thorough else None
+
+        def look_of(reading: Reading, found: bool) -> Look | None:
+            if (own := reading.outline) is None:
+                return None
+            return Look(shot, own + corner, reading, picture, own, hidden, found, self.faces.taught)
+
+        @cache
+        def search() -> Look | None:
+            with self._stopwatch.stage("classifier"):
+                reading = self.faces.search(picture, (x - corner[0], y - corner[1]), lens.width_px, hidden, 0.6)
+            look = look_of(reading, False)
+            return look if look and _explains(look.mask, fresh) else None
+
+        if quick and (searched := search()) and searched.named:
+            return searched
+        if (outline := self._find(shot, lens, fresh)) is None:
+            return search()
         with self._stopwatch.stage("classifier"):
-            reading = None if outline is None else self.faces.read(picture, outline - corner, hidden)
-            if reading is None or reading.label == UNKNOWN:
-                searched = self.faces.search(picture, (x - corner[0], y - corner[1]), lens.width_px, hidden, 0.6)
-                there = searched.outline is not None and _explains(shot, searched.outline + corner, fresh)
-                if there and outline is not None and searched.outline is not None:
-                    there = area(shot.inside(searched.outline + corner) & fresh) > _AS_MUCH * area(
-                        shot.inside(outline) & fresh
-                    )
-                if there and (reading is None or searched.label != UNKNOWN):
-                    reading, outline = searched, None
-        if reading is None or reading.outline is None:
-            return None
-        found, taught = outline is not None, self.faces.taught
-        return Look(shot, reading.outline + corner, reading, picture, reading.outline, hidden, found, taught)
+            look = look_of(self.faces.read(picture, outline - corner, hidden), True)
+        if look and look.named:
+            self._plain = look if look.reading.clean and look.is_let_go else None
+        elif (searched := search()) and searched.named:
+            return searched if area(searched.mask & fresh) > _AS_MUCH * area(shot.inside(outline) & fresh) else look
+        return look
 
     def at_middle(self, shot: Shot) -> Look | None:
         """At the card that the lens was aimed at."""
@@ -193,8 +205,16 @@ class Looker:
             if _SIZE_RANGE[0] < card.width_px / near.width_px < _SIZE_RANGE[1]
         ]
         best = max(outlines, key=lambda outline: area(shot.inside(outline) & fresh), default=None)
-        return best if best is not None and _explains(shot, best, fresh) else None
+        return best if best is not None and _explains(shot.inside(best), fresh) else None
 
 
-def _explains(shot: Shot, outline: Points, fresh: Mask) -> bool:
-    return area(shot.inside(outline) & fresh) >= _LEAST_FRESH_SHARE * min(area(fresh), 0.8)
+def _explains(card: Mask, fresh: Mask) -> bool:
+    return area(card & fresh) >= _LEAST_FRESH_SHARE * min(area(fresh), 0.8)
+
+
+def _shows_again(look: Look, shot: Shot, fresh: Mask) -> bool:
+    """Whether the card still lies there untouched, and no other can have more of the fresh pixels."""
+    if not 0 <= shot.t - look.shot.t < _KEPT_LOOK_S or shot.lens is not look.shot.lens:
+        return False
+    untouched = not (grown(look.mask, 3) & (shot.arm | shot.moving)).any()
+    return untouched and area(look.mask & fresh) > _MOST_FRESH_SHARE * area(fresh) and look.still_holds(shot)

@@ -32,6 +32,7 @@ _PILE = within(np.zeros(2), PILE_WIDTHS)
 _LACKED_ODDS = 1.5  # of a face that is learnt beside a deck: enough to name it, and too little to fine anybody
 _PATIENCE_S, _DOUBTFUL_PATIENCE_S = 3.0, 0.5  # for fingers to leave a card, and for one that was hardly noticed
 _QUICKEST_S, _SAME_ARM_HOURS = 0.35, 0.6  # no hand fetches another card sooner
+_STILL_S = 0.3  # between checks of a pile at which nothing moves, which only follow the light
 _FAINT_S = 0.2  # until a moment is likely, or this old, the network cannot say whose arm it was
 
 
@@ -48,7 +49,7 @@ class PileReader:
         self._faces = FaceReader(looker, scales, shots, self.memory, self.layout)
         self._faint: list[Moment] = []
         self._won = False
-        self._settled: Shot | None = None  # the last that showed nothing new
+        self._still_t = -np.inf  # when the pile was last found as it had been, if nothing has moved there since
 
     def odds(self, flip: Flip) -> float:
         """That it landed, by its own evidence."""
@@ -58,6 +59,8 @@ class PileReader:
     def see(self, shot: Shot, noticed: Sequence[Moment], *, won: bool) -> None:
         """`won` says that the rules have given the pile to somebody."""
         self._won = won
+        if (shot.moving & _PILE).any():
+            self._still_t = -np.inf
         self._faint += noticed
         self._admit(shot.t - _FAINT_S)
         for flip in self.flips:
@@ -169,12 +172,12 @@ class PileReader:
 
     def _unnoticed(self, shot: Shot) -> Flip | None:
         """A card that lies still and looks new, though no flip was seen."""
-        if self._settled and shot.maps is self._settled.maps:
-            return None  # nothing has stirred since
+        if shot.t < self._still_t + _STILL_S:
+            return None
         fresh = self.memory.changed(shot) & shot.card & _PILE
         if area(fresh) < FRESH_AREA:
             self.memory.settle(shot)
-            self._settled = shot
+            self._still_t = -np.inf if (shot.moving & _PILE).any() else shot.t
         elif area(shot.moving & grown(fresh, 3)) < FRESH_AREA / 2:
             return self._add(Flip([], came_to_rest(self._shots.between(-np.inf, shot.t), fresh), middle(fresh)))
         return None
