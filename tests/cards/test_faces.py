@@ -11,6 +11,7 @@ from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import Deck, load_deck
 from referee.cards.find.outline import filled, overlap
 from referee.cards.read.cutout import Cutout
+from referee.training.common import paint
 from referee.training.finder.trials import trial_deck
 
 
@@ -80,6 +81,30 @@ def test_a_muncher_that_the_deck_lacks_is_not_taken_for_its_twin(munchers, on_ta
     faces = taught(on_table, {"muncher-2": munchers["muncher-2"]})
     reading = faces.read(*on_table(munchers["muncher-3"], degrees=100))
     assert (reading.label, reading.novel) == ("unknown", True)
+
+
+@pytest.mark.parametrize("depth", [0.1, 0.12])
+def test_a_digit_at_the_cards_edge_keeps_learnt_faces_apart(art, on_table, depth):
+    def muncher(digit):
+        card = art["onion"].copy()
+        inside = card[..., 3] > 127
+        width_px, face = inside.sum() ** 0.5, card[..., :3].copy()
+        centre = (inside[120].argmax() + depth * width_px, 120)
+        paint.write(face, digit, centre, 0.19 * width_px, (30, 30, 30), 2)
+        return np.dstack([face, card[..., 3]])
+
+    faces = Faces()
+    labels = [show(faces, *on_table(muncher(n), degrees=67 * turn, width_px=95)) for turn, n in enumerate("123123")]
+    assert labels == ["face-1", "face-2", "face-3"] * 2
+
+
+def test_a_fingertip_that_the_arm_mask_missed_starts_no_group(art, on_table):
+    faces = Faces()
+    show(faces, *on_table(art["tomato"], width_px=95))
+    for point in range(8):
+        image, outline = on_table(art["tomato"], degrees=100, width_px=95)
+        cv2.circle(image, outline[point * len(outline) // 8].astype(int), 12, (110, 140, 200), -1, cv2.LINE_AA)
+        assert faces.read(image, outline).label == "face-1"
 
 
 def test_colour_alone_tells_faces_apart(art, on_table):

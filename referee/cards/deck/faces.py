@@ -18,7 +18,7 @@ from referee.cards.deck.writer import DeckWriter, checked_label
 from referee.cards.find.outline import centre_and_width, filled, moved, shape_gaps
 from referee.cards.read import coarse
 from referee.cards.read.classifier import CLEAR_VIEW, Verdict
-from referee.cards.read.colour import greyed, has_colour
+from referee.cards.read.colour import has_colour
 from referee.cards.read.cutout import TO_PIXELS, WIDTH_PX, Cutout
 from referee.cards.read.match import Face
 from referee.cards.read.patch import MIDDLE_PX, Patch
@@ -64,7 +64,7 @@ class Faces:
         self._faces = tuple(Face(photo.label, Template(photo.cutout)) for photo in photos)
         self._writer = DeckWriter({face: photo.path for face, photo in zip(self._faces, photos, strict=True)})
         self._sightings = Counter[Face]()
-        self._least_alike: dict[Face, tuple[float, Cutout]] = {}
+        self._least_alike: dict[Face, tuple[float, Template]] = {}
         self._used = {*self.labels, *taken}
         self._ways = set() if photos else {False}  # whether the cards seen so far were mirror images of their pictures
 
@@ -111,12 +111,11 @@ class Faces:
             reading = replace(other, _mirrored=not self._mirrored) if other.clean else reading
         if reading.outline is None:
             return UNKNOWN
-        if not has_colour(image, *centre_and_width(reading.outline)):
-            image = greyed(image)  # a tint is no colour of the card's
+        is_tinted = not has_colour(image, *centre_and_width(reading.outline))
         if reading.novel and len(self._faces) < MAX_PHOTOS:
             cutout = Cutout.of(image, reading.outline)
-            cutout = cutout.mirrored() if self._mirrored else cutout
-            return self._cut_again(cutout) or self._start_group(cutout)
+            seen = Template(cutout.mirrored() if self._mirrored else cutout, is_tinted)
+            return self._cut_again(seen) or self._start_group(seen)
         face = reading._face
         if face is None or face not in self._faces or reading._pose is None:
             return UNKNOWN
@@ -124,13 +123,13 @@ class Faces:
         if reading._mirrored is not None:
             self._ways.add(reading._mirrored)
         if reading.visible >= CLEAR_VIEW:
-            cutout = Cutout.at(image, reading._pose, face.template.cutout.outline)
+            seen = Template(Cutout.at(image, reading._pose, face.template.cutout.outline), is_tinted)
             if face not in self._least_alike or reading.score < self._least_alike[face][0]:
-                self._least_alike[face] = (reading.score, cutout)
-            if reading.clean and face.template.is_grey and not (seen := Template(cutout)).is_grey:
+                self._least_alike[face] = (reading.score, seen)
+            if reading.clean and face.template.is_grey and not seen.is_grey:
                 face.template, face.seen_here = seen, None
             elif reading.clean and reading.score < _WORTH_ADAPTING:
-                face.seen_here = Template(cutout)
+                face.seen_here = seen
         return face.label
 
     @property
@@ -217,29 +216,29 @@ class Faces:
             raise InputError(tr("The deck has no face called {label}.", label=repr(label)))
         return faces
 
-    def _cut_again(self, cutout: Cutout) -> str | None:
+    def _cut_again(self, seen: Template) -> str | None:
         """The label of a picture that shows this card, and did not match only because it was cut out badly."""
-        seen, guess = Template(cutout), _near_centre(_OUTLINE_SLIP_WIDTHS, *_RECUT_SCALES)
+        guess, sought = _near_centre(_OUTLINE_SLIP_WIDTHS, *_RECUT_SCALES), seen.grey if seen.is_grey else seen
         patches = {
             face: (face.template.grey if seen.is_grey else face.template).patch
             for face in self._faces
             if is_untold(face.label) or not self._sightings[face]
         }
-        likeness = {face: max(each.score for each in guess([seen], patch, False)) for face, patch in patches.items()}
+        likeness = {face: max(each.score for each in guess([sought], patch, False)) for face, patch in patches.items()}
         for face in sorted(likeness, key=lambda face: -likeness[face])[:_RECUT_TRIES]:
             photo, anew = face.template, Face(face.label, seen)
             rivals = [other for other in self._faces if other is not face]
             view = View(photo.cutout.image, (TO_PIXELS[0, 2], TO_PIXELS[1, 2]), WIDTH_PX, 1)
             found = _reading(view.judge([anew, *rivals], lambda templates, *rest: guess(templates[:1], *rest), False))
             if found._face is anew and found._pose is not None:
-                face.template = Template(Cutout.at(photo.cutout.image, found._pose, cutout.outline))
+                face.template = Template(Cutout.at(photo.cutout.image, found._pose, seen.cutout.outline), photo.is_grey)
                 face.seen_here = seen
                 self._sightings[face] += 1
                 return face.label
         return None
 
-    def _start_group(self, cutout: Cutout) -> str:
-        face = Face(self.new_label(), Template(cutout))
+    def _start_group(self, seen: Template) -> str:
+        face = Face(self.new_label(), seen)
         self._faces = (*self._faces, face)
         self._sightings[face] = 1
         return face.label

@@ -57,7 +57,7 @@ def no_card_in(name: str) -> InputError:
 
 
 def _grouped(spread: Spread, faces: Faces) -> Iterator[str]:
-    """In play, a difference near a card's edge may be a finger. Here it is print, such as a Muncher's digit."""
+    """In play, a faint difference near a card's edge may be a finger. Here it is print."""
     firsts: dict[str, Template] = {}
     for outline in spread.outlines:
         card, layout = Template(Cutout.of(spread.image, outline)), faces.layout()

@@ -15,6 +15,7 @@ from referee.cards.read.template import Template
 _INTRUDER = 0.45  # a mismatch this strong that reaches in from the edge is a finger or another card, not print
 # A difference that peaks nearer than this to the edge of what is compared comes from an inexact outline or a fingertip.
 _PRINT_DEPTH_WIDTHS, _SHAPE_DEPTH_WIDTHS = 0.07, 0.1
+_BOLD_DEPTH_WIDTHS, _ARM_GAP_WIDTHS = 0.02, 0.15
 _OTHER_PRINT = 0.26  # the least misprint that a small digit gives
 _ONE_CARD_WIDTHS, _EDGE_PX = 0.15, 4  # centres this near are one card's; how far a stray bit of table is felt
 _COLOUR_ONLY_WEIGHT = 3  # between faces with the same strokes, colour is all there is
@@ -48,8 +49,7 @@ class Match:
     @cached_property
     def misprint(self) -> float:
         """How clearly some place on the card is printed differently, such as with another digit."""
-        clash = self.clash
-        return _inner_peak(clash.amount, clash.seen * self._unobstructed, _PRINT_DEPTH_WIDTHS * STROKE_PX) - clash.usual
+        return _printed_peak(self.clash, self.clash.seen * self._unobstructed) - self.clash.usual
 
     @property
     def stray_shape(self) -> float:
@@ -85,7 +85,7 @@ class Match:
     def _telling_place(self, other: "Match") -> Floats | None:
         """On the clash's pixels, 1 where the two faces' own pictures are printed differently. None if they are not."""
         between = other.template.strokes.clash(self.template.patch, np.linalg.inv(self.fit.pose) @ other.fit.pose)
-        peak = _inner_peak(between.amount, between.seen, _PRINT_DEPTH_WIDTHS * STROKE_PX)
+        peak = _printed_peak(between, between.seen)
         if peak - between.usual < _OTHER_PRINT:
             return None
         place = (between.amount > 0.6 * peak).astype(np.float32)
@@ -108,7 +108,14 @@ class Match:
         return 1 - _carried(intruder.astype(np.float32), self.fit.to_patch, self.clash.amount, self.clash.to_patch)
 
 
-def _inner_peak(values: Floats, seen: Floats, depth_px: float) -> float:
+def _printed_peak(clash: Clash, seen: Floats) -> float:
+    """The worst clash that is the card's own. Near the card's edge only bold print counts, and near an arm none."""
+    side = 2 * round(_ARM_GAP_WIDTHS * STROKE_PX) + 1
+    at_edge = clash.bold & ~cv2.dilate(clash.hidden.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)
+    return _inner_peak(clash.amount, seen, np.where(at_edge, _BOLD_DEPTH_WIDTHS, _PRINT_DEPTH_WIDTHS) * STROKE_PX)
+
+
+def _inner_peak(values: Floats, seen: Floats, depth_px: float | Floats) -> float:
     """The highest local maximum that lies well within what can be seen."""
     depth = cv2.distanceTransform(np.pad(seen > 0.9, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     peaks = values >= cv2.dilate(values, np.ones((3, 3), np.uint8))

@@ -17,6 +17,7 @@ _GROUND_PX = 2.0  # the deviation of the blur that is taken away to leave the st
 _WINDOW_PX = 2.8  # the deviation of the window in which strokes are compared
 _BLURS_PX = (0, 0.6, 0.9, 1.25, 1.7, 2.3)  # the sharper picture is blurred by whichever makes the two most alike
 _FAINT = 0.5  # of a card's mean stroke energy: fainter print than this counts for little
+_BOLD = 1.6  # times that mean: a digit has more, and a fingertip or a strip of the card beneath up to 1.3
 _NOISE = 2.0  # the stroke energy of blank paper, in squared levels
 _BEND_CELL_PX = 16  # cards curl and lenses bulge, so pictures may slide apart, but only smoothly over this distance
 _MOST_BEND_PX = 1.5  # in one step
@@ -32,7 +33,9 @@ class Clash:
 
     amount: Floats
     seen: Floats
+    hidden: Mask  # the card, under an arm or outside the picture
     usual: float  # the amount over the card's print as a whole: what the two cameras' differences account for
+    bold: Mask  # where both pictures have much stronger print than most of the card
     to_patch: Floats
 
 
@@ -68,7 +71,15 @@ class Strokes:
         faint = _FAINT * float(both.sum() / (weight.sum() + 1)) + _NOISE
         amount = (both - shared) / (both + faint) * np.minimum(support / 0.8, 1) * weight
         _excuse_slips(amount, observed, expected)
-        return Clash(amount, weight, float(amount.sum() / ((both / (both + faint) * weight).sum() + 1)), to_patch)
+        usual = float(amount.sum() / ((both / (both + faint) * weight).sum() + 1))
+        return Clash(
+            amount,
+            weight,
+            self._inside & (weight == 0),
+            usual,
+            np.minimum(ours, theirs) > _BOLD / _FAINT * faint,
+            to_patch,
+        )
 
     def _equally_sharp(self, observed: Floats, weight: Floats) -> tuple[Floats, Floats]:
         energies, weight = self._energies @ weight.ravel(), cv2.merge([weight] * 3)

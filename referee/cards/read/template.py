@@ -60,14 +60,15 @@ class Grid:
 
 
 class Template:
-    """A cut-out with its grids, each made when first needed."""
+    """A cut-out with its grids, each made when first needed. One that `is_tinted` has only its camera's hue."""
 
-    def __init__(self, cutout: Cutout) -> None:
+    def __init__(self, cutout: Cutout, is_tinted: bool = False) -> None:
         self.cutout = cutout
+        self._is_tinted = is_tinted
 
     @cached_property
     def is_grey(self) -> bool:
-        return is_grey(self.cutout.image, moved(self.cutout.outline * 0.9, TO_PIXELS))
+        return self._is_tinted or is_grey(self.cutout.image, moved(self.cutout.outline * 0.9, TO_PIXELS))
 
     @cached_property
     def grey(self) -> "Template":
