@@ -11,6 +11,7 @@ from referee.rules.hint import Hint
 from referee.rules.observations import Card, Gap
 from referee.rules.seats import parse_seats
 from referee.rules.setup import Setup
+from referee.rules.turns import Turns
 from referee.vision.closeup.heads import Head
 from referee.vision.closeup.lanes import ACROSS, CLOCKS, OUTWARD
 from referee.vision.closeup.moments import Moment
@@ -28,24 +29,24 @@ JAM, EGG = Lying("jam", -0.1, 0.05, 0.3), Lying("egg", 0.15, -0.1, 1.1)
 
 
 class Table:
-    def __init__(self, taught=True):
+    def __init__(self, taught=True, seats=SEATS):
         self.t, self.told = 0.0, []
         self.shots = Shots(ExactMaps(), PILE, frame(0))
         looker = Looker(Faces(deck() if taught else None), Backs(), CardFinder(), Stopwatch())
-        self.tracker = PileTracker(PileReader(looker, Scales(), self.shots, None), Seating(SEATS))
+        self.tracker = PileTracker(PileReader(looker, Scales(), self.shots, None), Seating(seats))
 
-    def show(self, *cards, seconds=1.0, fingers=(), landing=None):
-        """`landing` is where the network sees Ann's arm put a card as this picture begins."""
+    def show(self, *cards, seconds=1.0, fingers=(), landing=None, clock=5.5, hint=None):
+        """`landing` is where the network sees the arm from `clock` put a card as this picture begins."""
         image, noticed = frame(0, cards, fingers), []
         if landing:
             moment = Moment("card", self.t + 0.05, 7.0)
-            moment.heads[:, Head.CARD] = np.where(CLOCKS == 5.5, 9, -9)
+            moment.heads[:, Head.CARD] = np.where(clock == CLOCKS, 9, -9)
             moment.heads[:, Head.PLACE_ALONG], moment.heads[:, Head.PLACE_ACROSS] = OUTWARD @ landing, ACROSS @ landing
             noticed = [moment]
         for _ in range(round(seconds * 10)):
             self.t += 0.1
             shot = self.shots.see(type(image)(self.t, image.image))
-            self.told += self.tracker.see(shot, noticed, Hint())
+            self.told += self.tracker.see(shot, noticed, hint or Hint())
             noticed = []
         return self
 
@@ -66,6 +67,31 @@ class Table:
 def test_a_card_that_misses_the_pile_and_is_pushed_on_is_one_card(taught):
     table = Table(taught).flip(JAM).show(JAM, EGG._replace(x=1.3), landing=(0.3, 0)).flip(JAM, EGG)
     assert table.cards == (["jam", "egg"] if taught else ["face-1", "face-2"])
+
+
+@pytest.mark.parametrize(
+    ("flippers", "skips"), [("Ann Cy Bo Ann", 1), ("Ann Cy Ann Cy", 2)], ids=["mirrored", "missed"]
+)
+def test_play_that_runs_backwards_is_not_taken_for_missed_cards(flippers, skips):
+    seats = parse_seats("Ann@6,Bo@10,Cy@2")
+    clocks, pile = (
+        {seat.name: seat.clock for seat in seats},
+        [JAM, EGG, Lying("tuna", 0, 0.1, 2), Lying("onion", 0.1, 0)],
+    )
+    table, turns = Table(seats=seats), Turns(tuple(clocks))
+    for count, name in enumerate(flippers.split(), 1):
+        table.flip(*pile[:count], clock=clocks[name], hint=Hint(turns=turns))
+        turns = turns.after(name, "jam")
+    assert [each.reason for each in table.told if isinstance(each, Gap)] == ["skipped turn"] * skips
+
+
+def test_a_card_that_lies_untouched_is_read_once(monkeypatch):
+    table, reads, read = Table().flip(JAM), [], Faces.read
+    monkeypatch.setattr(Faces, "read", lambda *given: reads.append(given) or read(*given))
+    looker = Looker(Faces(deck()), Backs(), CardFinder(), Stopwatch())
+    labels = [looker.at_middle(table.show(*pile, seconds=0.2).shots.last).guess for pile in ([JAM], [JAM], [EGG])]
+    assert labels == ["jam", "jam", "egg"]
+    assert sum(given[0] is looker.faces for given in reads) == 2
 
 
 def test_a_food_on_itself_is_two_cards():
