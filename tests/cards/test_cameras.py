@@ -51,7 +51,10 @@ def test_any_face_is_named_as_the_first_card_of_a_mirrored_game(builtin, art, ta
         faces = Faces(deck)
         for turn, (label, card) in enumerate(cards.items()):
             image, outline = mirrored(*on_table(card, degrees=47 * turn, width_px=80))
-            assert faces.read(image, outline).label == faces.search(image, (190, 170), 80).label == label
+            faces.change_camera()
+            assert faces.search(image, (190, 170), 80).label == label
+            faces.change_camera()
+            assert faces.read(image, outline).label == label
 
 
 def test_some_of_a_decks_photos_may_be_mirrored(taught, drawn, on_table):

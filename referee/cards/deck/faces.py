@@ -66,11 +66,12 @@ class Faces:
         self._sightings = Counter[Face]()
         self._least_alike: dict[Face, tuple[float, Template]] = {}
         self._used = {*self.labels, *taken}
-        self._ways = set() if photos else {False}  # whether the cards seen so far were mirror images of their pictures
+        # Whether the cards seen so far were mirror images of their pictures.
+        self._ways = frozenset(() if photos else (False,))
 
     def read(self, image: Image, outline: Points, hidden: Mask | None = None) -> Reading:
         """The face within `outline`. `hidden` is True wherever an arm covers `image`."""
-        return read_among(self._faces, image, outline, hidden, self._mirrored)
+        return self._noted(read_among(self._faces, image, outline, hidden, self._mirrored))
 
     def search(
         self,
@@ -85,7 +86,11 @@ class Faces:
         if not faces or not width_px >= _LEAST_WIDTH_PX:
             return Reading(UNKNOWN)
         view = View(image, centre, width_px, reach_widths + _PATCH_MARGIN_WIDTHS, hidden)
-        return _reading(view.judge(faces, _near_centre(reach_widths, 1), self._mirrored))
+        return self._noted(_reading(view.judge(faces, _near_centre(reach_widths, 1), self._mirrored)))
+
+    def change_camera(self) -> None:
+        """The next picture may be mirrored, whatever the last was."""
+        self._ways = frozenset()
 
     def likely_places(self, image: Image, width_px: float, count: int) -> list[tuple[float, tuple[float, float]]]:
         """Where in the whole picture a card of about this width may show a known face: scores, with centres."""
@@ -108,7 +113,7 @@ class Faces:
         if reading.novel and reading.outline is not None and self._mirrored is not None:
             # The camera may have been changed for one that mirrors, or this one face photographed with such a camera.
             other = read_among(self._faces, image, reading.outline, hidden, not self._mirrored)
-            reading = replace(other, _mirrored=not self._mirrored) if other.clean else reading
+            reading = self._noted(replace(other, _mirrored=not self._mirrored)) if other.clean else reading
         if reading.outline is None:
             return UNKNOWN
         is_tinted = not has_colour(image, *centre_and_width(reading.outline))
@@ -120,8 +125,6 @@ class Faces:
         if face is None or face not in self._faces or reading._pose is None:
             return UNKNOWN
         self._sightings[face] += 1
-        if reading._mirrored is not None:
-            self._ways.add(reading._mirrored)
         if reading.visible >= CLEAR_VIEW:
             seen = Template(Cutout.at(image, reading._pose, face.template.cutout.outline), is_tinted)
             if face not in self._least_alike or reading.score < self._least_alike[face][0]:
@@ -209,6 +212,11 @@ class Faces:
     def _mirrored(self) -> bool | None:
         """None until a card has shown which, and if some pictures are mirrored and others not."""
         return next(iter(self._ways)) if len(self._ways) == 1 else None
+
+    def _noted(self, reading: Reading) -> Reading:
+        if reading.clean and reading._mirrored is not None:
+            self._ways |= {reading._mirrored}
+        return reading
 
     def _named(self, label: str) -> list[Face]:
         faces = [face for face in self._faces if face.label == label]

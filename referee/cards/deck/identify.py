@@ -27,6 +27,7 @@ _LEAST_IN_PICTURE, _LEAST_SCORE = 0.8, 0.8  # with no outline to vouch for it, a
 
 def top_card(photo: Photo, faces: Faces, finder: CardFinder) -> str:
     """The label of the most prominent card, or `unknown`. Backs count only if no face is up."""
+    faces.change_camera()
     unread, label = list[Points](), UNKNOWN
     for here in _places(candidates(photo, finder)):
         if label == BACK and here[0].whole:
