@@ -9,7 +9,6 @@ from referee.rules.doubt import LIKELY, SURE, is_likely, is_sure
 from referee.rules.hint import Hint
 from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Retract
-from referee.rules.turns import Turns
 from referee.vision.closeup.heads import Head
 from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, area, within
@@ -159,27 +158,24 @@ class PileTracker:
         if card.player is None:
             return []
         self._orderly += (belief.turns.expects(card.player) - self._orderly) * _HABIT_RATE
-        ran_backwards = self._ran_backwards
-        if belief.turns.due and not belief.turns.taker and not belief.turns.is_paid:
-            self._ran_backwards = _runs_backwards(belief.turns, card.player)
+        ran_backwards, turns = self._ran_backwards, belief.turns
+        earlier = [told for told in self._told.values() if isinstance(told, Card) and told.t < card.t]
+        previous = max(earlier, key=lambda told: told.t).player if earlier else None
+        is_step = previous in turns.order and previous != card.player
+        if previous and is_step:
+            self._ran_backwards = turns.following(previous, -1) == card.player != turns.following(previous)
         if belief.turns.expects(card.player):
             if is_likely(belief.player_chance):
                 self._seating.learn(card.player, flip.moment.clock, flip.moment.left, True, flip.moment)
                 self._owners.clear()
             return []
-        if ran_backwards and self._ran_backwards:
+        if is_step and ran_backwards and self._ran_backwards:
             return []  # no card was missed twice running: the picture is mirrored, or the table plays the other way
         last_t = self.landed_t
         watched = last_t > -np.inf and not any(last_t + _FLIP_S < t < card.t - _FLIP_S for t in self._covered)
         return (
             [] if watched and card.t - last_t > 3 * _FLIP_S else [Gap(card.t - 0.001, "skipped turn", _SKIPPED_CHANCE)]
         )
-
-
-def _runs_backwards(turns: Turns, player: str) -> bool:
-    """Whether the player was not due, and would be if play went the other way round."""
-    previous = turns.muncher or (turns.due and turns.following(turns.due, -1))
-    return not turns.expects(player) and bool(previous and turns.following(previous, -1) == player)
 
 
 def _gist(told: Card | Gap | None, sure_from: float) -> object:
