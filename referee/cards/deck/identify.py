@@ -29,7 +29,8 @@ def top_card(photo: Photo, faces: Faces, finder: CardFinder) -> str:
     """The label of the most prominent card, or `unknown`. Backs count only if no face is up."""
     faces.change_camera()
     unread, label = list[Points](), UNKNOWN
-    for here in _places(candidates(photo, finder)):
+    places = list(_places(candidates(photo, finder)))
+    for here in places:
         if label == BACK and here[0].whole:
             break
         found = _named(_readings(photo.image, faces, here), here[0].outline, unread)
@@ -43,8 +44,9 @@ def top_card(photo: Photo, faces: Faces, finder: CardFinder) -> str:
         return UNKNOWN if unread else label
     # The finder can overlook a card on a tray, in deep shade or on paper of its own colour.
     for reading, outline in _searched(photo.image, faces):
-        # Only a thing of a card's size can be a card that lies on this one.
-        cards = [other for other in unread if _same_size(other, outline) and overlap(other, outline) < _SAME_CARD]
+        if any(overlap(tried.outline, outline) > _SAME_CARD for here in places for tried in here):
+            continue  # it was seen and refused, and one more try would only find a weak spot in the refusal
+        cards = [other for other in unread if _same_size(other, outline)]  # nothing else can be a card on this one
         if _named([reading], outline, cards) not in (None, BACK):
             return UNKNOWN if _lies_beside_a_card(outline, cards) else reading.label
     return UNKNOWN
