@@ -20,7 +20,7 @@ from referee.cards.find.finder import FINDER_MODEL, CardFinder
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 MAX_CACHE_BYTES = 500 * 2**20  # holds the largest deck, at up to 1.6 MB a photo
-_VERSION = b"18"  # goes up whenever a photo would be cut out differently
+_VERSION = b"19"  # goes up whenever a photo would be cut out differently
 
 
 def key_of(content: bytes) -> str:

@@ -79,15 +79,6 @@ def _radii(outline: Points) -> Floats:
     return np.asarray(np.interp(_BEARINGS, np.arctan2(y, x), np.hypot(x, y), period=2 * np.pi))
 
 
-def _reduced(image: Image, size: Sequence[int]) -> Image:
-    """Only by halving does OpenCV average pixels quickly, so the picture is first brought to a size that halves."""
-    halvings = max(1, math.ceil(math.log2(max(image.shape[1] / size[0], image.shape[0] / size[1]) / 1.4)))
-    image = cv2.resize(image, [side << halvings for side in size])
-    for _ in range(halvings):
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image
-
-
 def resample(image: Image, to_image: Floats, size: tuple[int, int], border: int = cv2.BORDER_REPLICATE) -> Image:
     """The picture of `size` (width, height) whose pixels `to_image` maps into `image`, without aliasing."""
     corners = moved(np.array([(0, 0), (size[0], 0), size, (0, size[1])]), to_image)
@@ -97,7 +88,7 @@ def resample(image: Image, to_image: Floats, size: tuple[int, int], border: int 
         right, bottom = np.maximum(corners.max(0) + shrink, (left + 1, top + 1)).astype(int)
         part = image[top:bottom, left:right]
         small = [max(1, round(side / shrink)) for side in part.shape[1::-1]]
-        image = _reduced(part, small)
+        image = cv2.resize(part, small, interpolation=cv2.INTER_AREA)
         x, y = small[0] / part.shape[1], small[1] / part.shape[0]
         to_image = np.array([[x, 0, (0.5 - left) * x - 0.5], [0, y, (0.5 - top) * y - 0.5], [0, 0, 1]]) @ to_image
     return cv2.warpPerspective(image, to_image, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border)
