@@ -120,6 +120,19 @@ def test_a_deck_that_was_learnt_at_night_is_read_by_day(builtin, art, on_table):
     assert [faces.read(*on_table(card, width_px=80)).label for card in art.values()] == list(art)
 
 
+def test_a_black_bar_beside_a_tinted_picture_is_no_colour(art, on_table):
+    image, _ = at_night(*on_table(art["egg"], width_px=80), "purple")
+    image[:, :111] = 0
+    assert not has_colour(image, (180, 180), 80)
+
+
+def test_a_hand_shows_that_a_black_and_white_card_is_seen_in_colour(art, on_table):
+    image = greyed(on_table(art["thief"], width_px=80)[0])
+    assert not has_colour(image, (180, 180), 80)
+    cv2.circle(image, (180, 40), 35, (110, 140, 200), -1)
+    assert has_colour(image, (180, 180), 80)
+
+
 def test_a_dim_warm_lamp_is_no_night_mode(art, on_table):
     for card in art.values():
         image = (on_table(card, width_px=80, table=(90, 120, 160))[0] * (0.2, 0.3, 0.4)).astype(np.uint8)
