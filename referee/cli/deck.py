@@ -73,11 +73,11 @@ def learn(
 @deck.command()
 def check(folder: _Folder, sheet: _Sheet = None) -> None:
     """Show the faces as they were cut out, and warn of look-alikes, bad photos and missing cards."""
+    from referee.cards.deck.check import warnings_of
     from referee.cards.deck.contact_sheet import check_sheet_path
     from referee.cards.deck.files import how_to_split
     from referee.cards.deck.fitness import unfit
     from referee.cards.deck.folder import inspect_deck
-    from referee.cards.deck.review import review
 
     if sheet:
         check_sheet_path(sheet, folder)
@@ -85,7 +85,7 @@ def check(folder: _Folder, sheet: _Sheet = None) -> None:
     if usable.photos:
         _list_faces(usable, {photo.label: photo.label for photo in usable.photos})
         _show(usable, sheet)
-    warnings = review(usable) if usable.photos else []
+    warnings = warnings_of(usable) if usable.photos else []
     for warning in warnings:
         print(f"warning: {warning}")
     if faults := problems or [f"{folder}: {reason}" for reason in unfit(usable)]:
@@ -157,7 +157,7 @@ def _learn_photos(source: Path, faces: "Faces", folder: Path) -> list[str]:
 
 def _list_faces(cards: "Deck", notes: dict[str, str]) -> None:
     """The photos that have a note, numbered as on the contact sheet."""
-    from referee.cards.deck.review import file_name
+    from referee.cards.deck.check import file_name
 
     for number, photo in enumerate(cards.photos, 1):
         if photo.label in notes:
@@ -175,7 +175,7 @@ def _show(cards: "Deck", sheet: Path | None) -> None:
 
 
 def _say_what_to_rename(cards: "Deck", new: list[str]) -> None:
-    from referee.cards.deck.review import alike_groups, listed
+    from referee.cards.deck.check import alike_groups, listed
 
     print("\nRename the photos, keeping the ending .png:")
     print("  the Thief as thief.png (several go in a folder called thief)")

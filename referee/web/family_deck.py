@@ -11,11 +11,11 @@ import pydantic
 from referee.base.errors import InputError
 from referee.base.files import write_whole
 from referee.base.paths import BUILTIN_DECK
+from referee.cards.deck.check import file_name
 from referee.cards.deck.faces import Faces
 from referee.cards.deck.fitness import mixed_labels, unfit
 from referee.cards.deck.folder import Deck, inspect_deck, load_deck
 from referee.cards.deck.learnt import is_learnt
-from referee.cards.deck.review import file_name
 from referee.cards.read.cutout import Cutout
 from referee.cards.read.match import Face
 from referee.cards.read.template import Template

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from referee.base.paths import BUILTIN_DECK
+from referee.cards.deck.check import warnings_of
 from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
-from referee.cards.deck.review import review
 from referee.cli.main import main
 from referee.training.finder.trials import trial_deck
 
@@ -110,7 +110,7 @@ def test_bad_photos_look_alikes_and_misnamed_cards_are_warned_of(photo_deck, art
         "There is no Thief",
         "No photo is named muncher-1 or muncher-3",
     ]
-    warnings = review(load_deck(photo_deck(photos)))
+    warnings = warnings_of(load_deck(photo_deck(photos)))
     assert len(warnings) == len(expected), "\n".join(warnings)
     assert [warning[: len(start)] for warning, start in zip(warnings, expected, strict=True)] == expected
 

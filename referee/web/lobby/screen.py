@@ -7,8 +7,8 @@ from typing import Any, Literal
 from referee.base.errors import InputError, RefereeError
 from referee.base.language import language, later, tr
 from referee.base.paths import BUILTIN_DECK
+from referee.cards.deck.check import unmarked
 from referee.cards.deck.fitness import unfit_folder
-from referee.cards.deck.review import unmarked
 from referee.rules.house import HouseRules, amount_for
 from referee.rules.rule_parsing import HANDICAPS
 from referee.rules.seats import Seat

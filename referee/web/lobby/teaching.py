@@ -7,9 +7,9 @@ from typing import Any
 
 from referee.base.errors import InputError
 from referee.base.language import tr
+from referee.cards.deck.check import SPECIAL
 from referee.cards.deck.fitness import too_few_foods
 from referee.cards.deck.from_photo import learn_spread
-from referee.cards.deck.review import SPECIAL
 from referee.cards.find.spread import Spread
 from referee.cards.read.match import Face
 from referee.rules.labels import is_untold

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from referee.base.errors import InputError, quote
 from referee.base.language import tr
-from referee.cards.deck.review import SPECIAL, unmarked
+from referee.cards.deck.check import SPECIAL, unmarked
 from referee.game.referee import Referee
 from referee.log.lines import CORRECTIONS, line_of, read_observation
 from referee.rules import observations as told

@@ -27,7 +27,7 @@ _BURNT, _HALO, _LEAST_GLARE_SHARE = 250, 185, 0.015  # grey levels in and beside
 _HALO_RINGS_PX = ((1, 2), (3, 6))
 
 
-def review(deck: Deck) -> list[str]:
+def warnings_of(deck: Deck) -> list[str]:
     """A line for each warning, which says what to do about it."""
     odd = odd_shapes([photo.cutout.outline for photo in deck.photos]) if deck.photos else []
     poor = [
