@@ -19,8 +19,12 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # One line for each set of dependencies that has been installed to the end.
 INSTALLED = ENVIRONMENT / "referee-installed.txt"
-# Those that need no model, no browser and no real footage.
-QUICK_TESTS = ("tests/rules", "tests/log", "tests/game", "tests/show/test_clips.py", "tests/project/test_languages.py")
+# Those that need no model, no browser and no real footage, less those that play hundreds of games.
+QUICK_TESTS = (
+    *("tests/rules", "tests/log", "tests/game", "tests/show/test_clips.py", "tests/project/test_languages.py"),
+    "--ignore=tests/rules/test_properties.py",
+    "--deselect=tests/rules/test_counts.py::test_spoilt_games_name_their_winners",
+)
 # Loaded by path, because the package itself needs a new Python.
 SYSTEM = runpy.run_path(str(ROOT / "referee" / "base" / "system.py"))
 

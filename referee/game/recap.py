@@ -67,7 +67,7 @@ def recaps(log: GameLog) -> list[Recap]:
     state, history = game.state, game.history()
     calls = sorted(game.calls, key=_time)
     events = Record(log.setup, log.observations).events
-    slaps = list(_slaps(log, history, calls, {event.t for event in events if isinstance(event, Ruling)}))
+    slaps = list(_slaps(game, history, calls, {event.t for event in events if isinstance(event, Ruling)}))
     changes = [event for event in events if isinstance(event, SetRule) and not game.refusal(event)]
     deals_t = [-math.inf, *(call.t for call in calls if call.call == "new_game"), math.inf]
     found = []
@@ -85,10 +85,8 @@ def recaps(log: GameLog) -> list[Recap]:
     return found
 
 
-def _slaps(
-    log: GameLog, history: Sequence[Sighting], calls: Sequence[Call], ruled_t: set[float]
-) -> Iterator[JudgedSlap]:
-    seen = {each.t: each for each in log.observations if isinstance(each, Slap)}
+def _slaps(game: Game, history: Sequence[Sighting], calls: Sequence[Call], ruled_t: set[float]) -> Iterator[JudgedSlap]:
+    seen = {slap.t: slap for slap in game.slaps_as_seen}
     flips_t = [0.0, *(each.t for each in history if isinstance(each, Card)), math.inf]
     slaps = (each for each in history if isinstance(each, Slap))
     for flips, on_one_card in itertools.groupby(slaps, lambda slap: bisect.bisect(flips_t, slap.t)):
