@@ -40,6 +40,7 @@ from referee.vision.view import PhotoFinish, View
 if TYPE_CHECKING:
     from referee.base.arrays import Floats
     from referee.cards.deck.faces import Faces
+    from referee.vision.seats.seating import Learnt
 
 # The longest that the rules wait for the listener, in case the sound has stopped.
 MAX_LISTENER_LAG_S = 1.0
@@ -151,6 +152,11 @@ class Referee:
             told = checked(replace(experience, t=self.now))
             self._write(told)
             return self._tell(told)
+
+    def recall_players(self, players: Mapping[str, Learnt]) -> None:
+        """Takes the arms and looks that a warm-up has taught, before the first frame."""
+        if players:
+            self._watcher.recall(players)
 
     def finish(self) -> list[Call]:
         """The footage has ended: what is undecided is decided, and pending waits run out. Corrections still count."""

@@ -1,7 +1,7 @@
 """What a game needs of vision and of the listener."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from referee.base.arrays import Floats
 from referee.rules.hint import Hint
@@ -9,6 +9,9 @@ from referee.rules.observations import Seen, Shout
 from referee.rules.seats import Seat
 from referee.video.frame import Frame
 from referee.vision.view import PhotoFinish, View
+
+if TYPE_CHECKING:
+    from referee.vision.seats.seating import Learnt
 
 
 class Eyes(Protocol):
@@ -22,6 +25,7 @@ class Eyes(Protocol):
     def flush(self) -> Sequence[Seen]: ...
     def pop_finishes(self) -> list[PhotoFinish]: ...
     def reseat(self, seats: tuple[Seat, ...]) -> None: ...
+    def recall(self, players: Mapping[str, "Learnt"]) -> None: ...
     def close(self) -> None: ...
 
 

@@ -85,6 +85,9 @@ class _Blind:
     def pop_finishes(self) -> list[PhotoFinish]:
         return []
 
+    def recall(self, players: object) -> None:
+        pass
+
     def reseat(self, seats: tuple[Seat, ...]) -> None:
         pass
 

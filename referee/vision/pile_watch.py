@@ -12,7 +12,7 @@ from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Retract, Slap, Take
 from referee.vision.aiming import Aimer
 from referee.vision.closeup.lens import Lens
-from referee.vision.closeup.moments import NOTICING_S, Moments, MomentsNetwork
+from referee.vision.closeup.moments import NOTICING_S, Moment, Moments, MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork, Shot, Shots, area, within
 from referee.vision.pile.looks import Looker
 from referee.vision.pile.reader import PileReader
@@ -56,7 +56,7 @@ class PileWatch:
         self.reader = PileReader(stages.looker, stages.scales, self._shots, top)
         self._pile = PileTracker(self.reader, seating)
         self.slaps = SlapTracker(stages.judge, self._shots, seating)
-        self._arms, self._takes, self._aimer = ArmWatch(self._shots, seating), TakeWatch(), Aimer()
+        self.arms, self._takes, self._aimer = ArmWatch(self._shots, seating), TakeWatch(), Aimer()
         self._seen_t = first.t
 
     @property
@@ -64,10 +64,14 @@ class PileWatch:
         return self._shots.lens
 
     @property
+    def shot(self) -> Shot:
+        return self._shots.last
+
+    @property
     def is_bare(self) -> bool:
         """Whether neither a card nor an arm lies where the pile is."""
         shot = self._shots.last
-        return area((shot.card | shot.arm) & within(self._place, 0.6)) < BARED_AREA
+        return area((shot.card | shot.arm) & within(self.place, 0.6)) < BARED_AREA
 
     @property
     def is_deciding(self) -> bool:
@@ -112,7 +116,7 @@ class PileWatch:
         self.slaps.notice(moment for moment in noticed if moment.kind == "slap")
         self._takes.notice(noticed)
         with stopwatch.stage("arms"):
-            self._arms.see(noticed)
+            self.arms.see(noticed)
         with stopwatch.stage("pile"):
             seen += self._pile.see(shot, [moment for moment in noticed if moment.kind == "card"], hint)
             for t in self.slaps.pop_touches():
@@ -134,32 +138,39 @@ class PileWatch:
         self.slaps.picture()
         return seen
 
+    def moment_of(self, seen: Card | Slap) -> Moment | None:
+        """The movement behind what has just been reported, if one was seen."""
+        if isinstance(seen, Slap):
+            return self.slaps.newest
+        flip = min(self.reader.flips, key=lambda flip: abs(flip.t - seen.t), default=None)
+        return flip.moment if flip else None
+
     def _judge(self, hint: Hint, *, ending: bool = False) -> list[Slap]:
         landed_t = self._pile.landed_t if self._has_cards else None
         self.seating.playing = hint.playing
-        with self._arms.at_slap():
-            slaps = self.slaps.judge(self._place, hint, landed_t, ending=ending)
+        with self.arms.at_slap():
+            slaps = self.slaps.judge(self.place, hint, landed_t, ending=ending)
         if self.slaps.newest:
             self.reader.note_slap(self.slaps.newest)
         return slaps
 
     def _is_calm(self, shot: Shot) -> bool:
         unread = any(not flip.is_read and flip.noticed > 0 for flip in self.reader.flips)
-        return not (unread or self.slaps.is_judging or shot.moving[within(self._place, 0.8)].any())
+        return not (unread or self.slaps.is_judging or shot.moving[within(self.place, 0.8)].any())
 
     @property
     def _has_cards(self) -> bool:
         return self.reader.layout.top is not None or self._pile.landed_t > -np.inf
 
     @property
-    def _place(self) -> Floats:
+    def place(self) -> Floats:
         return self.reader.layout.top.place(self.lens) if self.reader.layout.top else np.zeros(2)
 
     def _is_gone(self, shot: Shot) -> bool:
         if not self._has_cards or self.slaps.is_judging:
             return False
         landed_t = max(self._pile.landed_t, self.reader.landed_t)
-        return self._takes.is_gone(shot, self._moments.empty, self.reader.memory, self._place, landed_t)
+        return self._takes.is_gone(shot, self._moments.empty, self.reader.memory, self.place, landed_t)
 
     def _clear(self, shot: Shot, hint: Hint) -> list[Watched]:
         take = self._takes.pop()

@@ -1,7 +1,7 @@
 """Vision as a whole: frames in, observations out. It finds where the pile is, and watches there."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +26,7 @@ from referee.vision.pile_watch import Stages
 from referee.vision.repair.repairer import Repairer
 from referee.vision.reports import LeftOver, Reports
 from referee.vision.scales import Scales
-from referee.vision.seats.seating import Seating
+from referee.vision.seats.seating import Learnt, Seating
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.steady import Steadier, TableFrame
 from referee.vision.view import PhotoFinish, View
@@ -95,6 +95,10 @@ class Watcher:
         for seating in {self._seating, *(watch.seating for watch in (pile, candidate and candidate.watch) if watch)}:
             seating.reseat(seats)
         self._stacks.clear()
+
+    def recall(self, players: Mapping[str, Learnt]) -> None:
+        """Before the first frame."""
+        self._seating.recall(players)
 
     def close(self) -> None:
         self._stages.judge.close()

@@ -6,12 +6,13 @@ from typing import Any
 
 from referee.base.errors import InputError
 from referee.base.language import retranslated, tr
+from referee.game.framing import Pile
 from referee.phone.camera import PhoneCamera
 from referee.phone.microphone import PhoneMicrophone
 from referee.sound.voice import Voice
 from referee.video.camera import Camera, FileCamera, list_cameras, open_camera
 from referee.video.frame import Frame
-from referee.web.lobby.advice import Pile, advise
+from referee.web.lobby.advice import advise
 
 _USUAL_ASPECT = 16 / 9
 

@@ -159,14 +159,14 @@ class Session:
         self, setup: Setup, deck: Path, *, demo: bool = False, tap: Callable[[Referee, Step], None] | None = None
     ) -> None:
         """`demo` and `tap` are as in `Plan`."""
-        events = self._events
+        events, experience = self._events, self.screen.experience if isinstance(self.screen, Lobby) else ()
         if not (demo or setup.colours):
             colours = choose_colours((seat.name for seat in setup.seats), self.services.settings.roster)
             setup = replace(setup, colours=colours)
         for game in self.unfinished:
             if events and events.exists() and not game.bookmark.review and events.samefile(game.path):
                 storage.rescue(game)
-        self._play(lambda: Match.start(self.services, Plan(setup, deck, events, self._record, demo, tap)))
+        self._play(lambda: Match.start(self.services, Plan(setup, deck, events, self._record, demo, tap, experience)))
 
     def show(self, review: Review | None) -> None:
         """A review has no use for the camera."""

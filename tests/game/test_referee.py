@@ -135,3 +135,12 @@ def test_a_game_is_resumed_from_a_torn_log(start, log):
     game, warnings = judge_log(log)
     assert (counts(resumed), counts(game), warnings) == ((21, 17, 16, 0), (21, 17, 16, 0), [])
     assert [call.text for call in read_log(log).calls] == [call.text for call in game.calls]
+
+
+def test_a_player_whom_vision_follows_changes_seats_until_that_is_undone(start, log):
+    referee = start([*sightings("Ann:egg Bo:jam"), told.Swap(2.5, "Ann", "Cy")])
+    watch(referee, 3)
+    assert [player.clock for player in referee.state.players] == [2, 10, 6]
+    assert [player.clock for player in judge_log(log)[0].state.players] == [2, 10, 6]
+    referee.correct(told.Undo(0, seats=True))
+    assert [player.clock for player in referee.state.players] == [6, 10, 2]

@@ -15,6 +15,7 @@ from referee.cards.deck.folder import load_deck
 from referee.cards.find.outline import moved
 from referee.cards.read.cutout import TO_PIXELS
 from referee.game import referee
+from referee.game.framing import Pile
 from referee.game.settings import load_settings, settings_path
 from referee.rules.observations import Card, Slap, Take
 from referee.video.camera import Camera
@@ -23,7 +24,6 @@ from referee.vision.view import HandView, PhotoFinish, Still, View
 from referee.web import camera_input, services
 from referee.web.lobby import pile_spotter, teaching
 from referee.web.lobby import screen as lobby
-from referee.web.lobby.advice import Pile
 from referee.web.server import PageServer
 from referee.web.services import Services
 from referee.web.session import Session
@@ -82,6 +82,9 @@ class Script:
     def pop_finishes(self):
         finishes, self.finishes = self.finishes, []
         return finishes
+
+    def recall(self, players):
+        self.players = players
 
     def reseat(self, seats):
         self.seats = seats

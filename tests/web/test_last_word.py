@@ -309,11 +309,10 @@ def test_a_refused_rule_is_not_named_as_the_command_line_names_it(stage, page):
     expect(page.get_by_role("alert")).to_contain_text('That box takes a number of seconds from 0 to 60, not "99"')
 
 
-def test_neither_an_arrow_key_nor_stop_seating_unseats_anybody(stage, page):
+def test_an_arrow_key_unseats_nobody(stage, page):
     stage.open().seat(Ann=6, Bo=12)
     page.goto(stage.serve())
-    for name in ("Next", "Seat by slap", "Stop seating"):
-        Finger(page).tap(name)
+    Finger(page).tap("Next")
     stage.do("add_player", name="Cy")
     page.get_by_role("button", name="Cy", exact=True).press("ArrowRight")
     expect(page.get_by_text("Everyone has a seat!")).to_be_visible()

@@ -1,18 +1,13 @@
-import itertools
-
-import cv2
 import numpy as np
 import pytest
 
 from referee import InputError, SetupError
 from referee.base.paths import home_dir
-from referee.rules.seats import Seat, clock_gap_hours
-from referee.video.frame import Frame
+from referee.game.framing import Pile
+from referee.rules.seats import Seat
 from referee.web import services
 from referee.web.lobby import screen as lobby
-from referee.web.lobby.advice import Pile
 from referee.web.lobby.roster import Roster, empty_seat
-from referee.web.lobby.slap_seat import SlapSeater
 from tests.web.stage import ZOE
 
 
@@ -143,43 +138,6 @@ def test_a_place_that_is_free_unseats_nobody():
 @pytest.mark.parametrize(("clocks", "expected"), [([6], 0), ([0, 3], 7.5), ([11, 1, 5], 8)])
 def test_a_newcomer_sits_in_the_widest_gap(clocks, expected):
     assert empty_seat(clocks, clocks) == expected
-
-
-def reach(clock, colour=(60, 80, 120)):
-    """An arm comes in to the middle of a table, rests, and goes."""
-    way = np.array([np.sin(clock * np.pi / 6), -np.cos(clock * np.pi / 6)])
-    for distance in (400,) * 6 + (120, 60, 5, 5, 5, 5, 60, 120, 400):
-        picture = np.full((180, 320, 3), 150, np.uint8)
-        hand, elbow = (((160, 90) + way * length).astype(int).tolist() for length in (distance, 500))
-        yield cv2.line(picture, hand, elbow, colour, 26)
-
-
-@pytest.mark.parametrize("colour", [(30, 40, 60), (150, 175, 220)])
-@pytest.mark.parametrize("clock", [0, 1.5, 3, 5, 8, 10.5])
-def test_a_slap_gives_the_seat_that_its_arm_comes_from(clock, colour):
-    seater = SlapSeater()
-    found = [seater.see(Frame(index / 15, picture)) for index, picture in enumerate(reach(clock, colour))]
-    (seat,) = (each for each in found if each is not None)
-    assert clock_gap_hours(seat, clock) < 0.25
-
-
-def test_something_left_on_the_table_does_not_stop_the_seating():
-    empty, *_, left_behind = itertools.islice(reach(3), 10)
-    pictures = [empty, *[left_behind] * 30, *(np.minimum(left_behind, picture) for picture in reach(9))]
-    seater = SlapSeater()
-    found = [seater.see(Frame(index / 15, picture)) for index, picture in enumerate(pictures)]
-    assert [round(clock) for clock in found[31:] if clock is not None] == [9]
-
-
-def test_players_are_seated_by_slap_in_turn_and_a_second_slap_seats_nobody(stage):
-    stage.open().do("add_player", name="Ann")
-    stage.do("add_player", name="Bo")
-    stage.do("seat_by_slap", on=True)
-    for clock, next_up in ((3, "Bo"), (3, "Bo"), (9, None)):
-        for stage.picture in reach(clock):
-            stage.wait(0.1)
-        assert stage.state["setup"]["slapper"] == next_up
-    assert seats(stage) == {"Ann": pytest.approx(3, abs=0.25), "Bo": pytest.approx(9, abs=0.25)}
 
 
 def test_the_microphone_test_says_why_it_cannot_hear(stage):

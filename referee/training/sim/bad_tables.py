@@ -11,17 +11,20 @@ from referee.cards.deck.folder import load_deck
 from referee.evaluate.scoring import Score, compare, true_lines
 from referee.game.playback import play_through
 from referee.game.referee import Referee
+from referee.game.warm_up.run import Verdict
 from referee.log.file import read_log
 from referee.log.lines import Line, line_of
 from referee.rules.game import Game
 from referee.training.sim.clip import last_file, plan, write_clip
 from referee.training.sim.faults import SpoiltArms, in_bad_light, through_wrong_lens
 from referee.training.sim.plan.recipe import Recipe
+from referee.training.sim.warm_up import drive, warm_up_at
 from referee.video.footage import Footage
 from referee.video.frame import Frame
 from referee.vision.watcher import Watcher
 
 _SETTLING_S = 120  # in which the referee may still be finding out
+_GOOD_PERCENT = 80  # of a game's calls are right at a table that a warm-up should pass
 
 
 class Fault(StrEnum):
@@ -36,6 +39,7 @@ def check(tables: Sequence[tuple[Recipe, Fault]], folder: Path) -> None:
     """Prints a line for each table, and then for the good and the bad. Clips and logs in `folder` are kept."""
     totals = {kind: [Score(), Score()] for kind in ("good", "bad")}
     humble: dict[str, list[bool]] = {"good": [], "bad": []}
+    agreed = 0
     for recipe, fault in tables:
         truth = _filmed(recipe, fault, folder)
         log = _replayed(truth, recipe, fault)
@@ -44,20 +48,42 @@ def check(tables: Sequence[tuple[Recipe, Fault]], folder: Path) -> None:
         scores = [_once_settled(compare(true_lines(truth), lines)) for lines in (before, after)]
         since = "never humble" if humble_t is None else f"humble from {humble_t:.0f} s"
         print(f"{recipe.name}, fault {fault}: {since}; {_summary(*scores)}", flush=True)
+        verdict, calls = _warmed_up(recipe, fault, folder), compare(true_lines(truth), before).calls
+        agreed += verdict.passed == (calls.percent >= _GOOD_PERCENT)
+        print(f"  {verdict.words} The warm-up {'passed' if verdict.passed else 'failed'}; calls {calls}", flush=True)
         kind = "good" if fault is Fault.NONE else "bad"
         totals[kind] = [total + score for total, score in zip(totals[kind], scores, strict=True)]
         humble[kind].append(humble_t is not None)
     for kind, each in humble.items():
         if each:
             print(f"{kind}: humble at {sum(each)} of {len(each)} tables; {_summary(*totals[kind])}")
+    print(f"The warm-up's verdict agreed with the game at {agreed} of {len(tables)} tables")
+
+
+def _table(recipe: Recipe, fault: Fault) -> Recipe:
+    like_skin = replace(recipe, name=f"{recipe.name}-like-skin", skins=("tan",), table_like_skin=True)
+    return like_skin if fault is Fault.SKIN else recipe
 
 
 def _filmed(recipe: Recipe, fault: Fault, folder: Path) -> Path:
-    if fault is Fault.SKIN:
-        recipe = replace(recipe, name=f"{recipe.name}-like-skin", skins=("tan",), table_like_skin=True)
+    recipe = _table(recipe, fault)
     if not last_file(recipe, folder).exists():
         write_clip(plan(recipe), folder)
     return last_file(recipe, folder)
+
+
+def _frames(truth: Path, recipe: Recipe, fault: Fault) -> Iterable[Frame]:
+    frames = Footage([truth.with_name(truth.name.replace(".truth.jsonl", ".mp4"))])
+    if fault is Fault.LENS:
+        return through_wrong_lens(frames)
+    return in_bad_light(frames, recipe.seed) if fault is Fault.LIGHT else frames
+
+
+def _warmed_up(recipe: Recipe, fault: Fault, folder: Path) -> Verdict:
+    clip = warm_up_at(_table(recipe, fault))
+    if not (truth := last_file(clip.recipe, folder)).exists():
+        write_clip(clip, folder)
+    return drive(truth, _frames(truth, recipe, fault), SpoiltArms(recipe.seed) if fault is Fault.ARMS else None)
 
 
 def _replayed(truth: Path, recipe: Recipe, fault: Fault) -> Path:
@@ -65,17 +91,12 @@ def _replayed(truth: Path, recipe: Recipe, fault: Fault) -> Path:
     if path.exists():
         return path
     true, draft = read_log(truth), path.with_suffix(".draft")
-    frames: Iterable[Frame] = Footage([truth.with_name(truth.name.replace(".truth.jsonl", ".mp4"))])
-    if fault is Fault.LENS:
-        frames = through_wrong_lens(frames)
-    elif fault is Fault.LIGHT:
-        frames = in_bad_light(frames, recipe.seed)
     faces = Faces(load_deck(truth.parent / str(true.header["deck"])))
     watcher = Watcher(faces, true.setup.seats, arms=SpoiltArms(recipe.seed) if fault is Fault.ARMS else None)
     path.parent.mkdir(exist_ok=True)
     draft.unlink(missing_ok=True)
     with closing(Referee(true.setup, faces, draft, watcher=watcher)) as referee:
-        for _ in play_through(referee, frames):
+        for _ in play_through(referee, _frames(truth, recipe, fault)):
             referee.pop_finishes()
     return draft.replace(path)
 

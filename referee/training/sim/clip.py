@@ -1,5 +1,6 @@
 """Turns a recipe into a video, its truth and its deck folder."""
 
+import copy
 import json
 import os
 from dataclasses import dataclass
@@ -44,6 +45,7 @@ class Plan:
     art: Artwork
     seconds: float
     mishaps: list[tuple[float, str]]
+    players_dice: Generator  # from which the same players would be drawn
 
     @property
     def frames(self) -> int:
@@ -77,10 +79,11 @@ class Plan:
         return Film(scene, studio, grip, self.art, table, rng.uniform(*recipe.shutter) / recipe.fps)
 
 
-def plan(recipe: Recipe) -> Plan:
+def plan(recipe: Recipe, players_dice: Generator | None = None) -> Plan:
     art = artwork(_dice(recipe, "deck"), recipe.deck)
-    rng = _dice(recipe, "play")
+    rng = players_dice or _dice(recipe, "play")
     for _ in range(_MOST_TRIES):
+        players_dice = copy.deepcopy(rng)
         scene = Scene(rng, _players(rng, recipe), art.size_m[0])
         director = Director(scene, recipe, [] if recipe.script == "whole" else art.foods)
         SCRIPTS[recipe.script](director, recipe, art)
@@ -96,7 +99,7 @@ def plan(recipe: Recipe) -> Plan:
     for index, kind in enumerate(recipe.mishaps, 1):
         mishaps.append((rng.uniform(*gaps[len(gaps) * index // (len(recipe.mishaps) + 1)]), kind))
         scene.mark(*mishaps[-1])
-    return Plan(recipe, setup, director, art, seconds, mishaps)
+    return Plan(recipe, setup, director, art, seconds, mishaps, players_dice or rng)
 
 
 def write_clip(clip: Plan, folder: Path) -> None:

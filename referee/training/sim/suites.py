@@ -312,5 +312,6 @@ SUITES = {
     "unruly-clips": _UNRULY_CLIPS,
     "whole-clip": _WHOLE_CLIP,
     "short": [_SHORT],
+    "warm-up": [replace(_SHORT, name="two", script="warm_up", clocks=(5, 10), size=(512, 320), crf=29)],
     "demo": [replace(_SHORT, seed=6001, dealt=True, crf=27)],
 }

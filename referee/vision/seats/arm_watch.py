@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import Shots
+from referee.vision.seats.likeness import Likeness
+from referee.vision.seats.looks import Look
 from referee.vision.seats.seating import Seating
 
 _BEFORE_S = 0.15  # a hand that is about to be buried still shows
@@ -33,6 +35,11 @@ class ArmWatch:
             else:
                 shots = self._shots.between(moment.t - _BEFORE_S, moment.t + _AFTER_S)
                 self._seating.show(moment, shots[:: -max(len(shots) // _FLIP_SHOTS, 1)], _REACH_WIDTHS)
+
+    def look(self, moment: Moment) -> Look | None:
+        """Of the arm that made this moment."""
+        shots = self._shots.between(moment.t, moment.t + _AFTER_SLAP_S)
+        return (self._seating.shown(moment) or Likeness(shots, _SLAP_REACH_WIDTHS, {})).look(moment.clock)
 
     @contextmanager
     def at_slap(self) -> Iterator[None]:

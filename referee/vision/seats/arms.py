@@ -67,6 +67,15 @@ class Arms:
             clocks += ~own * ((stack_clock - seat + 6) % 12 - 6)
         return cls(clocks, np.where(own, _FLIP_SPREAD_HOURS, _OTHER_ARM_HOURS) ** 2, own * 1.0)
 
+    @classmethod
+    def seen_at(cls, right: float, left: float, flips: Floats | None = None) -> "Arms":
+        clocks = np.array([right, right + (left - right) % 12])
+        return cls(clocks, np.full(2, _FLIP_SPREAD_HOURS**2), np.zeros(2) if flips is None else flips)
+
+    @property
+    def are_both_known(self) -> bool:
+        return bool(self.variances.max() < _TYPED_HOURS**2)
+
     @property
     def seat(self) -> float:
         weights = 1 / (self.variances + _SPREAD_HOURS**2)

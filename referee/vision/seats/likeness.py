@@ -10,13 +10,9 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.vision.closeup.shots import Shot
-from referee.vision.seats.looks import FOREARM, PARTS, PIXEL_AREA, Look, Patch, patches_of
+from referee.vision.seats.looks import FOREARM, LIKE, PARTS, PIXEL_AREA, Look, Patch, patches_of
 
-_LIKE, _UNLIKE, _FOREIGN = (
-    2.0,
-    3.0,
-    5.0,
-)  # spreads from a look: it fits, it does not, and no shadow or glare explains it
+_UNLIKE, _FOREIGN = 3.0, 5.0  # spreads from a look: it does not fit, and no shadow or glare explains it
 _LANE_HOURS = 0.6  # an arm is taken to be in every direction this near to its own
 # Square widths of one player's colours that are not another's: from too little to plain, to rule the other out,
 _PLAIN_AREAS = (0.3, 0.8)
@@ -42,7 +38,7 @@ class Looks:
         earlier = self._seen.get(name, [])
         self._seen[name] = [*earlier, look][-_KEPT_LOOKS:]
         self.known = {other: known for other, known in self.known.items() if other != name}
-        if earlier and not (Look.usual(earlier).gaps(look.colours)[:FOREARM] > _LIKE).any():
+        if earlier and Look.usual(earlier).is_like(look):
             self.known[name] = Look.usual(self._seen[name])
 
     def is_settled(self, name: str) -> bool:
@@ -120,7 +116,7 @@ class Likeness:
         areas = np.zeros((2, len(self.patches), len(self._looks) + 1, len(self._looks) + 1))
         for index, (patch, gaps) in enumerate(zip(self.patches, self._gaps, strict=True)):
             own = gaps[:, patch.parts, np.arange(len(patch.parts))]
-            like, unlike = (own < _LIKE) * PIXEL_AREA, own > _UNLIKE
+            like, unlike = (own < LIKE) * PIXEL_AREA, own > _UNLIKE
             areas[:, index] = like @ unlike.T, like @ (unlike & ~(gaps < _UNLIKE).any(axis=1)).T
         return areas
 

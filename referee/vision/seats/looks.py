@@ -17,6 +17,7 @@ from referee.vision.closeup.shots import Shot, grown
 
 HAND, WRIST, FOREARM = 0, 1, 2
 PARTS = 3
+LIKE = 2.0  # spreads, within which a colour fits a look
 PIXEL_AREA = MAP_PX_PER_WIDTH**-2  # square widths
 _WRIST_WIDTHS = 1.5  # from the palm: a long sleeve covers what is nearer, and one that is pushed up only the rest
 # This much of the table's brightest channel is added to every level, or noise near black would pass for a colour.
@@ -77,6 +78,10 @@ class Look:
     def numbers(self) -> list[float]:
         """To be stored. A part that was not seen has spreads of -1."""
         return [round(each, 3) for each in np.nan_to_num([self.colours, self.spreads], nan=-1).ravel().tolist()]
+
+    def is_like(self, other: "Look") -> bool:
+        """In hand and wrist, where both are known. How much of a forearm shows varies."""
+        return not (self.gaps(other.colours)[:FOREARM] > LIKE).any()
 
     def gaps(self, colours: Floats) -> Floats:
         """How far colours are from each part's, in spreads."""

@@ -31,7 +31,7 @@ _SAME_SEAT_HOURS = 0.3
 class Learnt(NamedTuple):
     """What is known of one player from before a game."""
 
-    arms: Arms
+    arms: Arms | None
     look: Look | None
 
 
@@ -62,6 +62,11 @@ class Seating:
         self.looks.keep_only([seat.name for seat in seats if self._clocks.get(seat.name) == seat.clock])
         self._seat(seats)
 
+    def start_afresh(self, seats: Sequence[Seat]) -> None:
+        """Forgets all that was learnt or found."""
+        self._hypotheses, self._arms, self.looks = None, {}, Looks()
+        self._seat(seats)
+
     def expect(self, stack_clocks: tuple[float, ...]) -> None:
         """A deal has left its stacks there. If nobody has been named or found, that is where the players will be."""
         self.stack_clocks = () if self._arms else stack_clocks
@@ -73,7 +78,7 @@ class Seating:
         for name, clock in self._clocks.items():
             if (learnt := players.get(name)) is None:
                 continue
-            if clock_gap_hours(learnt.arms.seat, clock) < _SAME_SEAT_HOURS:
+            if learnt.arms and clock_gap_hours(learnt.arms.seat, clock) < _SAME_SEAT_HOURS:
                 self._arms = self._arms | {name: learnt.arms}
             if learnt.look:
                 self.looks.add(name, learnt.look)
@@ -92,6 +97,9 @@ class Seating:
             yield
         finally:
             self._showing = None
+
+    def shown(self, moment: Moment) -> Likeness | None:
+        return self._shown.get(moment)
 
     def pop_moves(self) -> list[Move | Swap]:
         """Who has been followed to another seat."""

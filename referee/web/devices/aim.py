@@ -10,8 +10,8 @@ import numpy as np
 
 from referee.base.arrays import Image
 from referee.base.language import tr
+from referee.game.framing import Advice
 from referee.video.frame import Frame
-from referee.web.lobby.advice import Advice
 
 MOST_BLUR_WIDTHS = 0.04  # on rendered games a sharp card measures under 0.02, and some go unread at about 0.05
 _LOOK_EVERY_S = 0.3

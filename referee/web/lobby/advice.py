@@ -1,30 +1,12 @@
 """Says in plain words what to fix about a camera."""
 
-from dataclasses import dataclass
-
 from referee.base.arrays import Image
 from referee.base.language import retranslated, tr
+from referee.game.framing import Advice, Pile, on_framing
 from referee.video.camera import MIN_FPS, Camera
-from referee.vision.blindness import LEAST_CARD_PX, is_dark
+from referee.vision.blindness import is_dark
 
-_MOST_CARD_SHARE = 0.36  # of the picture's shorter side: any nearer, and a hand on the pile hides its arm
-_LEAST_ROOM_WIDTHS = 1.0  # from the pile's middle to the picture's edge, for the arms on that side
 _MOST_LAG_S = 0.4  # on top of the judging, this makes a call late enough to notice
-
-
-@dataclass(frozen=True)
-class Advice:
-    title: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Pile:
-    """Its middle and a card's width, in pixels."""
-
-    x: float
-    y: float
-    card_width_px: float
 
 
 def too_busy() -> Advice:
@@ -52,21 +34,9 @@ def advise(camera: Camera, image: Image, pile: Pile | None, *, wants_pile: bool)
             Advice(tr("Lagging."), tr("The picture comes late. Move nearer the Wi-Fi router, or use a cable."))
         )
     if pile:
-        advice += _on_framing(pile, *image.shape[:2])
+        advice += on_framing(pile, *image.shape[:2])
     elif wants_pile:
         advice.append(
             Advice(tr("Pile not in view."), tr("Lay a card where the pile will be, and aim the camera at it."))
         )
     return advice
-
-
-def _on_framing(pile: Pile, height: int, width: int) -> list[Advice]:
-    if pile.card_width_px < LEAST_CARD_PX:
-        return [Advice(tr("Too far."), tr("The cards are too small to read. Bring the camera closer."))]
-    if pile.card_width_px > _MOST_CARD_SHARE * min(height, width):
-        return [Advice(tr("Too close."), tr("I need to see whose arm is whose. Move the camera higher."))]
-    if min(pile.x, pile.y, width - pile.x, height - pile.y) < _LEAST_ROOM_WIDTHS * pile.card_width_px:
-        return [
-            Advice(tr("Pile at the edge."), tr("Move the pile or the camera, so that the pile is nearer the middle."))
-        ]
-    return []

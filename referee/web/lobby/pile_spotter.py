@@ -7,12 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from referee.base.arrays import Image
 from referee.cards.find.finder import CardFinder
-from referee.web.lobby.advice import Pile
+from referee.game.framing import Pile
+from referee.vision.locate.middle import SURE_SCORE, is_in_middle, off_centre
 
 _LOOK_EVERY_S = 0.7  # keeps up with somebody who is aiming the camera
 _AGREEING_LOOKS = 3  # in a row, so that a passing hand changes nothing
-_SURE_SCORE = 0.5
-_MIDDLE_SHARE = 0.22  # of the picture's shorter side, from its centre: the players' stacks lie further out
 
 
 class PileSpotter:
@@ -40,15 +39,13 @@ class PileSpotter:
 
     def _find(self, image: Image) -> list[Pile]:
         self._finder = self._finder or CardFinder()
-        cards = (card for card in self._finder.find(image) if card.score >= _SURE_SCORE)
+        cards = (card for card in self._finder.find(image) if card.score >= SURE_SCORE)
         return [Pile(float(card.centre[0]), float(card.centre[1]), float(card.width_px)) for card in cards]
 
     def _judge(self, cards: list[Pile], height: int, width: int) -> None:
-        def off_centre(card: Pile) -> float:
-            return math.hypot(card.x - width / 2, card.y - height / 2) / min(height, width)
-
-        nearest, looks = min(cards, key=off_centre, default=None), self._without_middle
-        if nearest and off_centre(nearest) < _MIDDLE_SHARE:
+        nearest = min(cards, key=lambda card: off_centre((card.x, card.y), (height, width)), default=None)
+        looks = self._without_middle
+        if nearest and is_in_middle((nearest.x, nearest.y), (height, width)):
             looks.clear()
             self.pile, self.sure = nearest, True
             return

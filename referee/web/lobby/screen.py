@@ -1,6 +1,7 @@
 """The set-up screen: a camera, the players and their seats, house rules, the microphone and a choice of deck."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +10,9 @@ from referee.base.language import language, later, tr
 from referee.base.paths import BUILTIN_DECK
 from referee.cards.deck.check import unmarked
 from referee.cards.deck.fitness import unfit_folder
+from referee.game import taught
 from referee.rules.house import HouseRules, amount_for
+from referee.rules.observations import Experience
 from referee.rules.rule_parsing import HANDICAPS
 from referee.rules.seats import Seat
 from referee.sound.listener import Listener
@@ -20,7 +23,7 @@ from referee.web import storage
 from referee.web.lobby.lessons import Lessons
 from referee.web.lobby.pile_spotter import PileSpotter
 from referee.web.lobby.roster import Roster
-from referee.web.lobby.slap_seat import SlapSeater
+from referee.web.lobby.warm_up import WarmUpPanel
 from referee.web.match.view import rule_value, rules_state
 from referee.web.services import Services
 
@@ -42,7 +45,9 @@ class Lobby:
         is_fit = deck == BUILTIN_DECK or (deck in self._decks and not self._unfit[deck])
         self._as_last_time = self.roster.complete and is_fit
         self._camera_is_known = True
-        self._seater: SlapSeater | None = None
+        self.experience: tuple[Experience, ...] = ()  # the last warm-up's result
+        self._warm_up: WarmUpPanel | None = None
+        self._taught: tuple[str, Collection[str]] | None = None  # a table, and the players whom it knows
         self._microphone: Microphone | None = None
         self.microphone_open = False
         self._listener = Listener()
@@ -76,18 +81,15 @@ class Lobby:
                 shouts = self._listener.feed(t, samples, True)
                 self._shouts += len(shouts)
                 self.lessons.hear(samples, self._listener.last_sound if shouts else None)
-        if frame is None:
-            return False
-        if self._seater is None:
+        if warm_up := self._warm_up:
+            news = warm_up.step(frame)
+            if news and warm_up.run.verdict:
+                self.experience, self._taught = (warm_up.run.verdict.tally,), None
+                self._players_changed()
+            return news
+        if frame:
             self._spotter.see(frame.image)
-            return False
-        (height, width), pile = frame.image.shape[:2], self._spotter.pile
-        clock = self._seater.see(frame, (pile.x / width, pile.y / height) if pile else None)
-        # An eager child's second slap must not seat the next player on their lap.
-        if clock is None or self.roster.at(clock):
-            return False
-        self.do_seat_player(self.roster.unseated[0], clock)
-        return True
+        return False
 
     def state(self) -> dict[str, Any]:
         camera, microphone = self._camera_input.camera, self._microphone
@@ -98,7 +100,8 @@ class Lobby:
             "cameras": [{"source": source, "name": name} for source, name in cameras.items()],
             "players": self.roster.state(),
             "absent": self.roster.absent(),
-            "slapper": self.roster.unseated[0] if self._seater else None,
+            "warm_up": self._warm_up and self._warm_up.state(),
+            "offers_warm_up": not set(self.roster.names) <= set(self._known_players()),
             "rules": rules_state(self.rules, self.roster.names),
             "decks": [
                 {
@@ -121,7 +124,8 @@ class Lobby:
                 "shouts": self._shouts,
             },
         }
-        picture = self._camera_input.state(self._spotter.pile, wants_pile=self._spotter.sure)
+        pile = self._warm_up.run.pile if self._warm_up else self._spotter.pile
+        picture = self._camera_input.state(pile, wants_pile=self._spotter.sure and not self._warm_up)
         return {"screen": "setup", "camera": picture, "setup": setup}
 
     def deck_folder(self, deck: Literal["same", "new", "saved", "printed"], folder: str | None) -> Path:
@@ -139,6 +143,7 @@ class Lobby:
 
     def close(self) -> None:
         self.do_test_microphone(False)
+        self.do_stop_warm_up()
         self._spotter.close()
 
     def do_find_cameras(self) -> None:
@@ -157,13 +162,16 @@ class Lobby:
         """There is another camera."""
         self._camera_is_known |= self._camera_input.phone is not None
         self._spotter.close()
-        self._spotter, self._seater = PileSpotter(), None
+        self.do_stop_warm_up()
+        self._spotter, self.experience = PileSpotter(), ()
 
     def do_add_player(self, name: str) -> None:
+        self.do_stop_warm_up()
         self.roster.add(name)
         self._players_changed()
 
     def do_remove_player(self, name: str) -> None:
+        self.do_stop_warm_up()
         self.roster.remove(name)
         self._players_changed()
 
@@ -185,13 +193,14 @@ class Lobby:
         self.roster.seat(name, clock)
         self._players_changed()
 
-    def do_seat_by_slap(self, on: bool) -> None:
-        """Asks those with no seat in turn, or everybody if all have one."""
-        if on and not self.roster.unseated:
-            self.roster.unseat_all()
-        elif not on:
-            self.roster.seat_as_before()
-        self._seater = SlapSeater() if on and self.roster.unseated else None
+    def do_warm_up(self) -> None:
+        self.do_stop_warm_up()
+        self._warm_up = WarmUpPanel(self._services, self.roster, self.deck)
+
+    def do_stop_warm_up(self) -> None:
+        if self._warm_up:
+            self._warm_up.close()
+        self._warm_up = None
 
     def do_set_rule(self, rule: str, value: str, player: str | None = None) -> None:
         rules = self.rules.changed({rule: rule_value(rule, value, player)})
@@ -224,9 +233,13 @@ class Lobby:
         camera = {} if self._camera_input.phone else {"camera": self._camera_input.source, "camera_name": name}
         self._services.remember(**camera, **more)
 
+    def _known_players(self) -> Collection[str]:
+        table = self._camera_input.table_name or ""
+        if self._taught is None or self._taught[0] != table:
+            self._taught = table, taught.load(table).players
+        return self._taught[1]
+
     def _players_changed(self) -> None:
-        if not self.roster.unseated:
-            self._seater = None
         if self.roster.complete:
             self._services.remember(players=self.roster.seats(), roster=self.roster.remembered)
         self._services.prepare_voice(self.roster.names, self.rules)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from referee.base.language import later
+from referee.game.framing import Pile
 from referee.game.live import LiveGame
 from referee.game.playback import Step
 from referee.rules import observations as told
@@ -19,7 +20,7 @@ from referee.video.frame import Frame
 from referee.vision.view import PhotoFinish
 from referee.web import storage
 from referee.web.family_deck import FamilyDeck
-from referee.web.lobby.advice import Pile, too_busy
+from referee.web.lobby.advice import too_busy
 from referee.web.lobby.roster import choose_colours, with_players
 from referee.web.match import view
 from referee.web.match.corrections import Corrections

@@ -8,10 +8,12 @@ from pathlib import Path
 from referee.base.errors import InputError
 from referee.base.files import cause
 from referee.base.language import tr
+from referee.game import taught
 from referee.game.live import LiveGame
 from referee.game.opening import video_setup, with_deck
 from referee.game.playback import Step
 from referee.game.referee import RESUME_GAP_S, Referee
+from referee.game.warm_up.players import from_store
 from referee.log.sources import Sources
 from referee.log.writer import make_room
 from referee.rules.observations import AddCard, Card, Experience, FixCard, Listen, Mark, Observation
@@ -99,6 +101,8 @@ def _go_live(
     # A live camera has gone on while the models loaded, and those frames are no part of the game.
     camera = services.camera_input.camera if services.camera_input.video else services.camera_input.restart()
     assert camera is not None
+    if table := services.camera_input.table_name:
+        referee.recall_players(from_store(taught.load(table)))
     return LiveGame(referee, camera, services.on_call, voice=services.voice, microphone=microphone, recorder=recorder)
 
 

@@ -11,13 +11,13 @@ from playwright.sync_api import expect
 
 from referee.base.language import tr
 from referee.cards.find.finder import CardFinder
+from referee.game.framing import Pile
 from referee.rules.observations import Gap
 from referee.video.file import VideoFile
 from referee.video.frame import Frame
 from referee.video.track import read_audio
 from referee.video.writer import VideoWriter
 from referee.web.devices.aim import Aim
-from referee.web.lobby.advice import Pile
 from tests.datasets import SHORT
 from tests.web.devices.handset import as_phone, fake_camera, fake_microphone, launch
 from tests.web.stage import ZOE

@@ -80,7 +80,7 @@ class Recipe:
     name: str
     seed: int
     scenario: str = "mixed"
-    script: str = "rigged"  # or `whole` for a shuffled deck from the deal to the win, `demo` or `dealing`
+    script: str = "rigged"  # or `whole` for a shuffled deck from the deal to the win, `demo`, `dealing` or `warm_up`
     games: int = 1  # whole ones, in a row
     longest_s: float = math.inf  # games that take longer, on average, are played afresh
     dealt: bool = False  # a clip that is no whole game opens with the deal

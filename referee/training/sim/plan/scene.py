@@ -126,6 +126,10 @@ class Scene:
         self.pieces.append(Piece(label, Track(pose), t))
         return self.pieces[-1]
 
+    def lay_at_start(self, label: str) -> None:
+        pose = np.array([*self.rng.normal(0, 0.004, 2), self.pile_height_m, self.rng.uniform(0, 7), 0, 0])
+        self.pile.append(self.add(label, -1, pose))
+
     def mark(self, t: float, kind: str, player: Player | None = None, **more: object) -> None:
         self.marks.append({"t": round(float(t), 3), "type": kind, "player": player.name if player else None} | more)
 

@@ -1,13 +1,12 @@
 """The course of a clip, from its first frame to its last."""
 
-import numpy as np
-
 from referee.training.sim.film.decks import MUNCHERS, Artwork
 from referee.training.sim.plan import dealing as deals
 from referee.training.sim.plan.director import Director
 from referee.training.sim.plan.handling import take
 from referee.training.sim.plan.recipe import Recipe
 from referee.training.sim.plan.scene import Player
+from referee.training.sim.plan.warm_up import warm_up
 
 DEMO_CARDS = 12
 _OPENING_S = 1.0
@@ -24,8 +23,7 @@ def rigged(director: Director, recipe: Recipe, art: Artwork) -> None:
     else:
         _hand_out(director, [art.foods[0]] * each)
         for index in range(left_over * recipe.left_overs):
-            pose = np.array([*scene.rng.normal(0, 0.004, 2), scene.pile_height_m, scene.rng.uniform(0, 7), 0, 0])
-            scene.pile.append(scene.add(art.foods[index], -1, pose))
+            scene.lay_at_start(art.foods[index])
     director.begin(list(scene.players)[0 if recipe.dealt else scene.rng.integers(len(scene.players))])
     while scene.t < recipe.seconds and director.slaps < recipe.slaps and not director.rules.winner:
         director.turn()
@@ -142,4 +140,4 @@ def _hand_out(director: Director, labels: list[str]) -> None:
     director.scene.t = _OPENING_S
 
 
-SCRIPTS = {script.__name__: script for script in (rigged, whole, dealing, demo)}
+SCRIPTS = {script.__name__: script for script in (rigged, whole, dealing, demo, warm_up)}

@@ -6,17 +6,18 @@ import { picture } from "./picture.js";
 import { seatTags } from "./seats.js";
 import { act, change, closeSheet, openSheet } from "./store.js";
 import { hasTyped, takeTyped, typeBox } from "./typing.js";
+import { warmUpButton } from "./warm-up.js";
 import { tr } from "./words.js";
 
 export function playersStep({ camera, setup, limits, films }) {
-  const { players, absent, slapper } = setup;
+  const { players, absent } = setup;
   const unseated = players.filter((player) => player.clock === null);
   const enough = players.length >= limits.min_players;
   const move = (player, clock) => act("seat_player", { name: player.name, clock });
   // A name that waits in the box is one more player, who needs a seat first.
-  const next = () => (hasTyped() ? takeTyped() : (act("seat_by_slap", { on: false }), change({ step: "deck" })));
+  const next = () => (hasTyped() ? takeTyped() : change({ step: "deck" }));
   return [
-    picture(camera, seatTags(players, camera, { move, lit: slapper })),
+    picture(camera, seatTags(players, camera, { move })),
     h(".panel",
       h("h1", tr("Who is playing?")),
       players.length < limits.max_players &&
@@ -28,10 +29,8 @@ export function playersStep({ camera, setup, limits, films }) {
         h("li", { key: name, vars: { colour } },
           h("button.name", { "aria-label": tr("Add {name}", { name }), onclick: () => act("add_player", { name }) }, `+ ${name}`),
           h("button", { "aria-label": tr("Forget {name}", { name }), title: tr("Forget {name}", { name }), onclick: () => act("forget_player", { name }) }, "×")))),
-      slapper
-        ? h("p.advice.loud", { role: "status" }, h("b", slapper), tr(", slap the middle of the table, then take your hand back!"))
-        : h("p.advice", { class: enough && !unseated.length ? "good" : "hint" }, hint(enough, unseated, limits, films.open)),
-      enough && !films.open && button([art("hand"), slapper ? tr("Stop seating") : tr("Seat by slap")], () => act("seat_by_slap", { on: !slapper }), "with-art sun"),
+      h("p.advice", { class: enough && !unseated.length ? "good" : "hint" }, hint(enough, unseated, limits, films.open)),
+      enough && !films.open && camera.on && warmUpButton(setup.offers_warm_up),
       h(".row",
         button(tr("House rules"), () => openSheet("rules")),
         button(tr("Handicaps"), () => openSheet("handicaps", { opened: performance.now() }), "", { disabled: !players.length }),
@@ -44,7 +43,7 @@ export function playersStep({ camera, setup, limits, films }) {
 function hint(enough, unseated, limits, filmed) {
   if (!enough) return tr("Add {min_players} to {max_players} players.", { min_players: limits.min_players, max_players: limits.max_players });
   if (filmed && unseated.length) return tr("Drag each name to where that player sits.");
-  return unseated.length ? tr("Drag each name to where that player sits, or take turns to slap.") : h("b", tr("Everyone has a seat!"));
+  return unseated.length ? tr("Drag each name to where that player sits, or let the warm-up find them.") : h("b", tr("Everyone has a seat!"));
 }
 
 export function microphoneSheet({ wanted, problem, level, shouts }) {

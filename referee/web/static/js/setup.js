@@ -12,6 +12,7 @@ import { filmSheet, filmStep } from "./setup-film.js";
 import { microphoneSheet, playersStep } from "./setup-players.js";
 import { act, change, startGame, ui } from "./store.js";
 import { voicesSheet } from "./setup-voices.js";
+import { warmUpStep } from "./warm-up.js";
 import { language, languages, tr } from "./words.js";
 
 const STEPS = { camera: [tr("Camera"), cameraStep], players: [tr("Players"), playersStep], deck: [tr("Cards"), deckStep] };
@@ -21,6 +22,7 @@ export function masthead(...content) {
 }
 
 export function setupScreen(state) {
+  if (state.setup.warm_up) return [masthead(), h("main.setup", { key: "warm-up" }, warmUpStep(state))];
   const start = (deck, folder = null) => startGame("start", { deck, folder });
   const steps = state.films.open ? { ...STEPS, camera: [tr("Video"), filmStep] } : STEPS;
   return [

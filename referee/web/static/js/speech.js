@@ -5,6 +5,7 @@ import { language } from "./words.js";
 const RATE = 1.2;
 
 let said = [];
+let asked;
 
 /** Never one that speaks through a server, which would be sent the children's names. */
 const localVoice = () => window.speechSynthesis?.getVoices().find(({ localService, lang }) => localService && lang.split(/[-_]/)[0] === language.split("_")[0]);
@@ -30,6 +31,9 @@ export function followCalls(state, isFirstState) {
     calls.filter((_, index) => !said.includes(keys[index])).forEach(({ speech }) => say(speech));
   }
   said = keys;
+  const warmUp = state.setup?.warm_up;
+  if (warmUp && warmUp.ask !== asked && !isFirstState && browserSpeaks(state)) sayNow(warmUp.speech);
+  asked = warmUp?.ask;
 }
 
 localVoice(); // a browser starts listing its voices when it is first asked
