@@ -49,8 +49,9 @@ class Table:
         self.acts = [Act(Card(self.t + 0.05, card, name, 0.99), ARMS[name][0], -4, self.look_of(name))]
         self.wait(1)
 
-    def slap(self, name, arm=0, named=None):
-        seen = Slap(self.t + 0.05, named or name, (named or name,), None, 0.99, touch_confidence=0.99)
+    def slap(self, name, arm=0, named=None, tie=False):
+        named = named or name
+        seen = Slap(self.t + 0.05, None if tie else named, (named,), None, 0.99, touch_confidence=0.99)
         self.acts = [Act(seen, ARMS[name][arm], 0, self.look_of(name))]
         self.wait(1)
 
@@ -112,10 +113,23 @@ def test_a_child_who_does_nothing_is_asked_again_before_the_table_is_blamed():
 
 
 @pytest.mark.parametrize("card", ["unknown", "face-1"])
-def test_one_miss_passes_and_one_wrong_name_does_not(card):
-    table, other = Table(), Table()
+def test_one_card_that_is_not_read_fails_the_table(card):
+    table = Table()
     verdict = table.play(ann_flips=lambda: table.flip("Ann", card))
+    assert (verdict.words, verdict.passed) == ("I saw 6 of 7.", False)
+
+
+def test_a_tie_is_a_miss_unless_its_arm_is_new():
+    table = Table()
+    verdict = table.play(
+        ann_slaps=lambda: table.slap("Ann", tie=True), ann_again=lambda: table.slap("Ann", 1, tie=True)
+    )
+    assert table.run.marks[2:4] == [False, True]
     assert (verdict.words, verdict.passed) == ("I saw 6 of 7.", True)
+
+
+def test_one_wrong_name_fails_the_table():
+    other = Table()
     verdict = other.play(bo_again=lambda: other.slap("Bo", named="Ann"))
     assert (verdict.words, verdict.passed, verdict.tally.slaps_misnamed) == ("I saw 6 of 7.", False, 1)
 

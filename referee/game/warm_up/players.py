@@ -11,7 +11,7 @@ from referee.vision.seats.looks import Look
 from referee.vision.seats.seating import Learnt
 from referee.vision.warm_up_watch import Act
 
-_TWO_ARMS_HOURS = 0.7  # directions that are closer may be one arm's
+TWO_ARMS_HOURS = 0.7  # directions that are closer may be one arm's
 
 
 def learnt_from(acts: Sequence[Act]) -> Learnt:
@@ -20,7 +20,7 @@ def learnt_from(acts: Sequence[Act]) -> Learnt:
     look = Look.usual(looks) if looks else None
     first = acts[0]
     turns = (np.array([act.clock for act in acts]) - first.clock + 6) % 12 - 6
-    if np.ptp(turns) < _TWO_ARMS_HOURS:
+    if np.ptp(turns) < TWO_ARMS_HOURS:
         seen = Sighting.of(first.clock + float(turns.mean()), first.left, True)
         return Learnt(Arms.first_seen(seen, LEFT if first.left > 0 else RIGHT), look)
     is_left = turns > (turns.min() + turns.max()) / 2

@@ -7,7 +7,7 @@ from referee.base.arrays import Image
 from referee.base.language import tr
 from referee.game.framing import Advice, Pile
 from referee.game.warm_up.advice import what_to_change
-from referee.game.warm_up.players import learnt_from
+from referee.game.warm_up.players import TWO_ARMS_HOURS, learnt_from
 from referee.game.warm_up.steps import Step, steps_for
 from referee.rules.doubt import is_likely, is_sure
 from referee.rules.labels import UNKNOWN, is_untold
@@ -143,6 +143,7 @@ class WarmUpRun:
     def _note(self, act: Act) -> bool:
         """Learns from it, and says whether a game would have had it right."""
         names, seen, seated = self.step.names, act.seen, self.seats
+        is_new_arm = all(clock_gap_hours(act.clock, each.clock) > TWO_ARMS_HOURS for each in self._acts[names[0]])
         if len(names) == 1:
             self._acts[names[0]].append(act)
         if isinstance(seen, Card):
@@ -151,14 +152,17 @@ class WarmUpRun:
         if seen.player in seated and seen.player not in names and names[0] in seated and is_sure(seen.confidence):
             self._misnamed += 1
             return False
-        return _is_plain(seen) and (len(names) == 1 or seen.player in names or set(seen.order[:2]) == set(names))
+        # Nobody can be expected to know an arm at first sight, or to order two hands that came together.
+        is_excused = is_new_arm if len(names) == 1 else set(seen.order[:2]) == set(names)
+        return _is_plain(seen) and (seen.player in names or is_excused)
 
     def _judge(self) -> Verdict:
         flips, slaps = self.marks[: len(self._acts)], self.marks[len(self._acts) :]
         tally = WarmUp(0.0, len(flips), sum(flips), len(slaps), sum(slaps), self._misnamed)
         players = self._players
         is_seen = sum(self.marks) >= _PASS_SHARE * (len(self.steps) - 1) and len(players) == len(self._acts)
-        passed = is_seen and not self._misnamed
+        # A game has a hundred cards, so one in a handful that cannot be read is too many.
+        passed = is_seen and all(flips) and not self._misnamed
         advice = [] if passed else what_to_change(self._image, self.pile, players, self._watch.jolts)
         return Verdict(tally, passed, players, advice)
 
