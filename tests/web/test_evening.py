@@ -14,6 +14,7 @@ def lose_every_slap(stage, quick, slow, times):
         stage.flip(quick, "egg")
         stage.flip(slow, "egg")
         stage.slap(quick, slow, margin_ms=95.0)
+        stage.take(quick)
 
 
 @pytest.mark.parametrize(("language", "ann", "bo"), [("en", "Ann", "Bo"), ("uk", "Оленка", "Богдан")])
