@@ -26,7 +26,7 @@ _PROBES, _PROBE_GRID, _PROBE_CELL = (
     160,
     5,
 )  # each way: pixels on edges, one a cell of a grid this wide
-_PROBE_PX = 0.4  # of the picture itself: how far an edge may have moved
+_PROBE_PX = 0.25  # of the picture itself: how far an edge may have moved
 _PROBE_GAP_S = 0.12  # before they are chosen again
 _UNMOVED = np.eye(3)
 
