@@ -21,6 +21,7 @@ app.add_typer(simulator.app, name="sim", help="Film simulated games, and score t
 
 Folder = Annotated[Path, typer.Argument(help="For the clips and the checkpoint. A stopped run goes on from it.")]
 Speech = Annotated[Path, typer.Argument(help="A folder that holds stop/, other/ and children/.")]
+Hands = Annotated[Path, typer.Argument(help="A folder of photos of the backs of hands, on a plain ground.")]
 Count = Annotated[int, typer.Option(min=1)]
 Clips = Annotated[int, typer.Option(min=2)]
 
@@ -43,37 +44,36 @@ def finder(
 @app.command()
 def arms(
     folder: Folder,
+    hands: Hands,
     seed: int = 0,
-    shards: Annotated[int, typer.Option(min=1, help="Files of scenes.")] = 12,
-    steps: Count = 14_000,
-    threads: Count = 2,
+    scenes: Clips = 36_000,
+    steps: Count = 12_000,
     out: Path = MODELS / "arms.onnx",
-    start: Annotated[Path | None, typer.Option(help="An exported network to train further.")] = None,
 ) -> None:
     """Draw scenes, and train the network that finds arms."""
     from referee.training.arms.train import rebuild
 
-    rebuild(folder, seed, shards, steps, threads, out, start)
+    rebuild(folder, hands, seed, scenes, steps, out)
 
 
 @app.command()
-def moments(folder: Folder, clips: Clips = 490, steps: Count = 4500, out: Path = MODELS / "moments.onnx") -> None:
+def moments(
+    folder: Folder, hands: Hands, clips: Clips = 400, steps: Count = 4500, out: Path = MODELS / "moments.onnx"
+) -> None:
     """Film short games, and train the network that notices cards, slaps and takes."""
-    from referee.training.moments.clips import FIRST_SEED
-    from referee.training.moments.train import train
+    from referee.training.moments.train import rebuild
 
-    folder.mkdir(parents=True, exist_ok=True)
-    train(folder, list(range(FIRST_SEED, FIRST_SEED + clips)), steps, MODELS / "arms.onnx", out)
+    rebuild(folder, hands, clips, steps, MODELS / "arms.onnx", out)
 
 
 @app.command()
-def order(folder: Folder, clips: Clips = 600, steps: Count = 4500, out: Path = MODELS / "order.onnx") -> None:
+def order(
+    folder: Folder, hands: Hands, clips: Clips = 500, steps: Count = 5000, out: Path = MODELS / "order.onnx"
+) -> None:
     """Film slaps, and train the network that says which hand was first."""
-    from referee.training.order.clips import FIRST_SEED
-    from referee.training.order.train import train
+    from referee.training.order.train import rebuild
 
-    folder.mkdir(parents=True, exist_ok=True)
-    train(folder, list(range(FIRST_SEED, FIRST_SEED + clips)), steps, MODELS / "arms.onnx", out)
+    rebuild(folder, hands, clips, steps, MODELS / "arms.onnx", out)
 
 
 @app.command()

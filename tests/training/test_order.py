@@ -21,7 +21,7 @@ from referee.vision.slap.order import Order, window
 def views(renderer, tmp_path_factory):
     folder, rng, views = tmp_path_factory.mktemp("clips"), np.random.default_rng(0), []
     for seed in range(FIRST_SEED - 3, FIRST_SEED):
-        film_clip(seed, folder)
+        film_clip(seed, folder, None)
         frames, slaps = list(VideoFile(folder / f"{seed}.mp4")), json.loads((folder / f"{seed}.json").read_text())
         views += [watch_slap(rng, frames, t, touches, ArmNetwork()) for t, touches in slaps]
     return views

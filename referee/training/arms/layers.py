@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.base.arrays import Floats, Image, Mask
-from referee.training.common import paint
+from referee.training.common import paint, photos
 from referee.training.common.art import random_deck
 from referee.training.common.hand_sprites import Sprite
 from referee.training.common.tables import random_table
@@ -37,15 +37,16 @@ class Limb:
 class Kit:
     """Everything that is slow to draw, drawn once."""
 
-    def __init__(self, rng: Generator, sprites: Sequence[Sprite], tables: int = 900, decks: int = 160) -> None:
+    def __init__(self, rng: Generator, sprites: Sequence[Sprite], tables: int, decks: int) -> None:
         self.decks = [[*faces, back] for faces, back in (random_deck(rng, 5, size_px=96) for _ in range(decks))]
+        self.decks[::6] = [[photos.with_photo(rng, face) for face in deck] for deck in self.decks[::6]]
         self.decks = [[_shrunk(face, 0.42) for face in deck] for deck in self.decks]
-        self._tables = [random_table(rng, 176) for _ in range(tables)]
+        self._tables = [random_table(rng, 176) if n % 6 else photos.photo(rng, 176, 176) for n in range(tables)]
         self._blotches = [paint.noise(rng, *_SIZE, *[int(rng.integers(2, 7))] * 2)[..., 0] for _ in range(300)]
         self._grain = rng.normal(0, 1, (2 * SIDE_PX, 2 * SIDE_PX, 3)).astype(np.float32)
         self.hands: dict[bool, list[tuple[Sprite, list[Image]]]] = {True: [], False: []}
         for sprite in sprites:
-            planes = np.dstack([sprite.alpha, paint.to_image(sprite.shade * (sprite.alpha / 255))])
+            planes = np.dstack([sprite.alpha, paint.to_image(sprite.shade * (sprite.alpha[..., None] / 255))])
             self.hands[sprite.posture == "flat"].append((sprite, [_shrunk(planes, by) for by in _SHRINKS]))
 
     def texture(self, rng: Generator) -> Floats:
@@ -73,7 +74,7 @@ def skin(rng: Generator) -> Floats:
     """Any human tone under any lamp, and now and then a glove."""
     if rng.random() < 0.04:
         return np.array(paint.colour(rng), np.float32)
-    at = rng.uniform(0, len(_SKINS) - 1)
+    at = rng.random() ** 0.85 * (len(_SKINS) - 1)  # dark skin shows less, so it takes more examples
     tone = np.array([np.interp(at, range(len(_SKINS)), channel) for channel in _SKINS.T])
     return np.asarray(tone * (tone / tone.max()) ** rng.normal(0, 0.35) * np.exp(rng.normal(0, 0.04, 3)), np.float32)
 
@@ -122,13 +123,15 @@ def arm(
     move = np.column_stack([place / _SHRINKS[level], palm - place @ _SPRITE_PALM])
     planes = cv2.warpAffine(sizes[level], move, _SIZE, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
     alpha = planes[..., 0] / 255
-    shade = (planes[..., 1] / (128 * alpha + 1)) ** np.float32(rng.uniform(0.15, 1.6))
+    shade = (planes[..., 2] / (128 * alpha + 1)) ** np.float32(rng.uniform(0.15, 1.6))
+    hues = [(planes[..., channel] + 8) / (planes[..., 2] + 8) for channel in (1, 2, 3)]  # a photograph's own
     shade *= 1 + kit.mottle(rng, int(rng.integers(8, 70))) * np.float32(rng.uniform(0, 0.1))
     if rng.random() < 0.4:  # creases, veins and hair
         shade *= 1 + kit.mottle(rng, SIDE_PX) * np.float32(rng.uniform(0, 0.12))
     # Real skin is redder in shadow and paler where it shines.
     warmth = (shade - 1) * np.float32(rng.uniform(0, 0.35)) + kit.blotch(rng) * np.float32(rng.uniform(0, 0.06))
-    colour = cv2.merge([shade * (1 + warmth * by) * float(value) for value, by in zip(tone, (1, 0.7, 0), strict=True)])
+    channels = zip(tone, hues, (1, 0.7, 0), strict=True)
+    colour = cv2.merge([shade * hue * (1 + warmth * by) * float(value) for value, hue, by in channels])
     up_arm = (GRID[0] - float(palm[0])) * float(along[0]) + (GRID[1] - float(palm[1])) * float(along[1])
     up_arm -= (sprite.wrist_y - _SPRITE_PALM[1]) * scale
     if rng.random() < 0.3:  # a thin forearm
@@ -172,6 +175,8 @@ def _card_layer(
     layer = cv2.warpAffine(face, move, size).astype(np.float32)
     alpha = layer[..., 3] / 255
     lit = alpha * np.float32(rng.uniform(0.85, 1.03))
+    if rng.random() < 0.2:  # a bent card is darker on one side
+        lit *= np.linspace(1, rng.uniform(0.55, 1), size[0], dtype=np.float32)
     return np.asarray(layer * cv2.merge([lit, lit, lit, np.full_like(lit, 1 / 255)]))
 
 

@@ -9,9 +9,10 @@ from numpy.random import Generator
 from referee.base.arrays import Floats, Image
 from referee.training.arms.layers import GRID, Kit, Limb, arm, blurred, card, head, lay, lay_card, skin, unit
 from referee.training.common import paint
+from referee.training.common.camera_faults import CameraFaults
 from referee.vision.closeup.maps import MAP_PX, SIDE_PX, SPAN_WIDTHS
 
-MAX_ARMS = 8
+MAX_ARMS = 9
 FACTS = 8  # of each arm: flat, over, under, left, its direction (2) and its palm (2)
 IGNORED = -1.0
 _NEIGHBOUR_SHARE = 0.4  # one player's left arm and the next one's right come in nearly side by side
@@ -105,7 +106,7 @@ def _waiting_limbs(rng: Generator, kit: Kit, width: float) -> list[Limb]:
 
 def _limbs(rng: Generator, kit: Kit, width: float) -> list[Limb]:
     """From the lowest up."""
-    count = int(rng.choice(5, p=(0.08, 0.3, 0.39, 0.19, 0.04)))
+    count = int(rng.choice(6, p=(0.07, 0.27, 0.39, 0.19, 0.06, 0.02)))
     in_heap = rng.random() < (0.75 if count > 1 else 0.3)
     turns: list[float] = []
     while len(turns) < count:
@@ -180,13 +181,10 @@ def _photograph(rng: Generator, kit: Kit, picture: Floats, table: Floats) -> Ima
     gain *= np.clip(np.sqrt(115 / max(picture[::4, ::4].mean(), 1)), 0.75, 1.4)  # the camera sets its own exposure
     drift = np.exp(rng.normal(0, 0.35 if rng.random() < 0.1 else 0.03))
     glare = np.clip(kit.blotch(rng) - 1, 0, 1)[..., None] * rng.uniform(0, 90) if rng.random() < 0.2 else 0
-    sigma, grain = rng.uniform(0.55, 1.3) ** 2 * (rng.random() < 0.3), rng.uniform(0, 1) ** 2 * 5
-    curve = paint.to_image(255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2)))
-    shots = []
+    grain, camera, shots = rng.uniform(0, 1) ** 2 * 4, CameraFaults(rng, loses_data=False), []
     for shot, exposure in ((picture, 1), (table, drift)):
         lit = cv2.transform((shot * light[..., None] + glare).astype(np.float32), np.diag(gain * exposure))
-        lit = cv2.GaussianBlur(lit, (0, 0), sigma) if sigma else lit
-        shots.append(cv2.LUT(paint.to_image(lit + kit.grain(rng) * grain), curve))
+        shots.append(camera(paint.to_image(lit + kit.grain(rng) * grain), rng.uniform(0, 60)))
     return np.dstack(shots)
 
 

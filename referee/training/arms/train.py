@@ -1,67 +1,41 @@
-"""Trains the arm network from a seed: `python -m referee.training arms WORK_FOLDER`.
+"""Trains the arm network from a seed, or further on other scenes."""
 
-Scenes and a checkpoint are kept in the folder, so a run that was stopped goes on where it was.
-"""
-
-import io
-import multiprocessing
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
-import cv2
 import numpy as np
 import onnx
 import torch
+from numpy.random import Generator
 from onnxruntime import quantization
 from torch import Tensor
 from torch.nn import functional
 
-from referee.base.files import write_whole
-from referee.training.arms.layers import Kit
+from referee.training.arms import dataset
 from referee.training.arms.network import ArmNet, Block
-from referee.training.arms.scenes import FACTS, IGNORED, MAX_ARMS, random_scene
-from referee.training.common.hand_sprites import sprite_bank
-from referee.training.common.optimiser import Optimiser
-from referee.vision.closeup.maps import DARKEST_LEVEL, MAP_PX, SIDE_PX, Layer, map_places
+from referee.training.arms.scenes import IGNORED, MAX_ARMS
+from referee.training.common.cache import cache_folder
+from referee.training.common.train_loop import DEVICE, Batch, forward, in_own_process, train_loop
+from referee.vision.closeup.maps import DARKEST_LEVEL, Layer, map_places
 
 _BATCH = 32
-_SHARD = 4000
-_SPRITES = 900
-_PEAK_RATE = 4e-3
-_PLACES = torch.from_numpy(map_places())
+_CHECKED_SHARE, _CHECKS = 0.005, 8
+_PLACES = torch.from_numpy(map_places()).to(DEVICE)
 
 
-def make_scenes(folder: Path, shards: int, seed: int) -> None:
-    cv2.setNumThreads(1)
-    kit = None
-    for shard in range(shards):
-        path = folder / f"scenes-{shard}.npz"
-        if path.exists():
-            continue
-        kit = kit or Kit(np.random.default_rng(seed), sprite_bank(seed, _SPRITES))
-        rng = np.random.default_rng([seed, shard])
-        scenes = [random_scene(rng, kit) for _ in range(_SHARD)]
-        parts = [np.stack([getattr(scene, part) for scene in scenes]) for part in ("pictures", "planes", "facts")]
-        np.savez(content := io.BytesIO(), *parts)
-        write_whole(path, content.getvalue())
-
-
-def _load(folder: Path, shards: int) -> list[Tensor]:
-    count = shards * _SHARD
-    pictures = torch.empty((count, SIDE_PX, SIDE_PX, 6), dtype=torch.uint8)
-    planes = torch.empty((count, MAP_PX, MAP_PX, 4), dtype=torch.uint8)
-    data = [pictures, planes, torch.empty((count, MAX_ARMS + 1, FACTS))]
-    for shard in range(shards):
-        with np.load(folder / f"scenes-{shard}.npz") as stored:
-            for whole, part in zip(data, stored.values(), strict=True):
-                whole[shard * _SHARD : (shard + 1) * _SHARD] = torch.from_numpy(part)
+def _load(folder: Path, scenes: int) -> list[Tensor]:
+    data, start = list[Tensor](), 0
+    for path, count in dataset.shards(folder, scenes).items():
+        with np.load(path) as stored:
+            parts = [torch.from_numpy(part) for part in stored.values()]
+        data = data or [part.new_empty((scenes, *part.shape[1:])) for part in parts]
+        for whole, part in zip(data, parts, strict=True):
+            whole[start : start + count] = part
+        start += count
     return data
 
 
-def _batch(data: list[Tensor], rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+def _batch(data: list[Tensor], rng: Generator) -> Batch:
     """Some scenes in one of their eight mirror images, as `network_input` would give them."""
     chosen = torch.from_numpy(rng.integers(len(data[0]), size=_BATCH))
     pictures, planes, facts = (part[chosen] for part in data)
@@ -81,11 +55,11 @@ def _batch(data: list[Tensor], rng: np.random.Generator) -> tuple[Tensor, Tensor
     mix[:3, 3:], mix[3:, 3:] = torch.eye(3), -torch.eye(3)
     mixed = pictures.float().sqrt_().view(_BATCH, -1, 6) @ (mix * (2 / level.sqrt()).view(-1, 1, 1))
     mixed -= torch.tensor([2.0, 2, 2, 0, 0, 0])
-    return mixed.view(pictures.shape).permute(0, 3, 1, 2), planes, facts
+    return {"pictures": mixed.view(pictures.shape).permute(0, 3, 1, 2), "planes": planes, "facts": facts}
 
 
-def _losses(out: Tensor, planes: Tensor, facts: Tensor) -> Tensor:
-    out = out.permute(0, 2, 3, 1)
+def _losses(net: ArmNet, batch: Batch) -> Tensor:
+    out, planes, facts = forward(net, batch["pictures"]).permute(0, 2, 3, 1), batch["planes"], batch["facts"]
     cover = functional.binary_cross_entropy_with_logits(out[..., :2].float(), planes[..., :2] / 255)
     scene, y, x = planes[..., 3].nonzero(as_tuple=True)
     got, labels = out[scene, y, x].float(), planes[scene, y, x]
@@ -109,68 +83,6 @@ def _losses(out: Tensor, planes: Tensor, facts: Tensor) -> Tensor:
     )
 
 
-def _start_from(net: ArmNet, exported: Path, pictures: Tensor) -> None:
-    """Takes up exported weights. Their batch norms were folded in, so each is set to change nothing on `pictures`."""
-    graph = onnx.load(exported).graph
-    arrays = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
-    for node in graph.node:
-        if node.op_type == "DequantizeLinear" and node.input[0] in arrays:
-            whole, scale, zero = (arrays[name].float() for name in node.input)
-            shape = (-1, *[1] * (whole.dim() - 1))  # one scale for each output plane
-            arrays[node.output[0]] = (whole - zero.view(shape)) * scale.view(shape)
-    layers = [[arrays[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"]
-    norms = {block[0]: block[1] for block in net.modules() if isinstance(block, Block)}
-
-    def take(conv: Any, inputs: tuple[Tensor]) -> None:
-        # Quantising may reorder branches.
-        weight, bias = layers.pop([weight.shape for weight, _ in layers].index(conv.weight.shape))
-        conv.weight.copy_(weight)
-        if norm := norms.get(conv):
-            deviation, mean = torch.std_mean(
-                functional.conv2d(*inputs, weight, bias, conv.stride, conv.padding), (0, 2, 3)
-            )
-            norm.weight.copy_(deviation)
-            bias, conv = mean, norm
-        conv.bias.copy_(bias)
-
-    hooks = [conv.register_forward_pre_hook(take) for conv in net.modules() if isinstance(conv, torch.nn.Conv2d)]
-    with torch.no_grad():
-        net(pictures)
-    for hook in hooks:
-        hook.remove()
-
-
-def train(folder: Path, shards: int, steps: int, seed: int, out: Path, start: Path | None) -> None:
-    torch.manual_seed(seed)
-    data, net = _load(folder, shards), ArmNet().to(memory_format=torch.channels_last)
-    optimiser = Optimiser(net, [block[0].weight for block in net.modules() if isinstance(block, Block)])
-    checkpoint, first = folder / "arms.pt", 0
-    if checkpoint.exists():
-        weights, moments, first = torch.load(checkpoint)
-        net.load_state_dict(weights)
-        optimiser.load_state_dict(moments)
-    elif start:
-        _start_from(net, start, torch.cat([_batch(data, np.random.default_rng(each))[0] for each in range(8)]))
-    peak_rate = _PEAK_RATE / 2 if start else _PEAK_RATE
-    halved = torch.cpu._is_avx512_bf16_supported()
-    rng, recent = np.random.default_rng([seed, first]), []
-    for step in range(first + 1, steps + 1):
-        pictures, planes, facts = _batch(data, rng)
-        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-            maps = net(pictures)
-        losses = _losses(maps, planes, facts)
-        net.zero_grad()
-        losses.sum().backward()
-        optimiser.step(peak_rate * min(step / 100, 1, (1.005 - step / steps) / 0.7))
-        recent.append(losses.detach())
-        if step % 200 == 0 or step == steps:
-            print(step, f"{time.process_time():.0f} s", torch.stack(recent).mean(0).numpy().round(3), flush=True)
-            recent.clear()
-            torch.save((net.state_dict(), optimiser.state_dict(), step), content := io.BytesIO())
-            write_whole(checkpoint, content.getvalue())
-    _export(net, torch.cat([_batch(data, np.random.default_rng(each))[0] for each in range(8)]), folder, out)
-
-
 def _export(net: ArmNet, examples: Tensor, folder: Path, out: Path) -> None:
     """In whole numbers, which is a third quicker. The last layers keep their fractions, for the palms' places."""
     exact = folder / "exact.onnx"
@@ -187,10 +99,15 @@ def _export(net: ArmNet, examples: Tensor, folder: Path, out: Path) -> None:
     )
 
 
-def rebuild(folder: Path, seed: int, shards: int, steps: int, threads: int, out: Path, start: Path | None) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    torch.set_num_threads(threads)
-    # Mesa and torch each bring an LLVM, and a process that has loaded the first crashes on the second.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(make_scenes, folder, shards, seed).result()
-    train(folder, shards, steps, seed, out, start)
+def rebuild(folder: Path, hands: Path, seed: int, scenes: int, steps: int, out: Path) -> None:
+    drawn = cache_folder(folder, "scenes", dataset.__name__, hands, seed, scenes)
+    in_own_process(dataset.make_scenes, drawn, scenes, seed, hands)
+    torch.manual_seed(seed)
+    data, net = _load(drawn, scenes), ArmNet().to(memory_format=torch.channels_last)
+    checked = max(round(scenes * _CHECKED_SHARE), 1)
+    unseen, seen = [part[:checked] for part in data], [part[checked:] for part in data]
+    checks = [_batch(unseen, np.random.default_rng(each)) for each in range(_CHECKS)]
+    kernels = [block[0].weight for block in net.modules() if isinstance(block, Block)]
+    run = cache_folder(drawn, "training", __name__, steps)
+    train_loop(net, kernels, lambda rng: _batch(seen, rng), _losses, checks, steps, run)
+    _export(net, torch.cat([batch["pictures"] for batch in checks]), run, out)

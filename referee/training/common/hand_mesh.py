@@ -1,4 +1,4 @@
-"""A rigged hand with a forearm, made from the WebXR generic hand (MIT), which is fetched once and cached.
+"""A rigged hand and its forearm. The usual one is the WebXR generic hand (MIT), which is fetched once and cached.
 
 Hand space is in metres: the wrist at the origin, fingers along +y, the back of the hand towards +z, the thumb at -x.
 """
@@ -25,11 +25,13 @@ _MEMBER = "package/dist/profiles/generic-hand/right.glb"
 _SHA256 = "291790c14f7f88a7f9bd35330c47392ed8e8d395ae6728f4bb7089f1bc1f2b96"
 _FETCH_TIMEOUT_S = 600
 _RING = 14
+MOST_HANDS = 8  # meshes at one table
 
 # Each digit's joints from knuckle to tip, thumb first. The forearm is one more bone after WebXR's 25.
 DIGITS = np.array([[1, 2, 3, 4], [6, 7, 8, 9], [11, 12, 13, 14], [16, 17, 18, 19], [21, 22, 23, 24]])
 FOREARM = 25
 HAND_LENGTH_M = 0.185
+CUFF_M = 0.012  # a hand goes on this far past the wrist, into the forearm
 PALM = np.array([0.0, 0.055, 0.0])
 
 
@@ -38,9 +40,10 @@ class HandMesh:
     points: Floats  # n x 3
     normals: Floats  # n x 3
     weights: Floats  # n x 26: how far each bone carries each point
-    tone: Floats  # n: 1 is plain skin, knuckles are darker and nails lighter
+    tone: Floats  # n x 3: 1 is plain skin, knuckles are darker and nails lighter
     triangles: Floats  # m x 3 indices
     joints: Floats  # 25 x 3
+    webbed: bool = False  # its fingers may be joined, so they bend and do not part
 
 
 def mesh_file() -> Path:
@@ -70,7 +73,8 @@ def _download() -> bytes:
             raise SetupError(f"npm could not fetch {_PACKAGE}: {error}") from error
 
 
-def _read_hand() -> HandMesh:
+@functools.cache
+def webxr_hand() -> HandMesh:
     data = mesh_file().read_bytes()
     (size,) = struct.unpack_from("<I", data, 12)
     scene, blob = json.loads(data[20 : 20 + size]), data[28 + size :]
@@ -88,18 +92,26 @@ def _read_hand() -> HandMesh:
     normals = column(1, "<f4", 3) @ to_hand
     joints -= joints[0].copy()
     return HandMesh(
-        points, normals, weights, _tone(points, normals, joints), column(5, "<u2", 1).reshape(-1, 3), joints
+        points, normals, weights, skin_tone(points, normals, joints), column(5, "<u2", 1).reshape(-1, 3), joints
     )
 
 
-def _tone(points: Floats, normals: Floats, joints: Floats) -> Floats:
+def skin_tone(points: Floats, normals: Floats, joints: Floats) -> Floats:
     def near(places: Floats, radius_m: float) -> Floats:
         distance = np.linalg.norm((points[:, None] - places[None]) * (1, 1, 0.4), axis=2).min(axis=1)
         return np.asarray(np.exp(-((distance / radius_m) ** 2)) * np.clip(normals[:, 2] * 1.5, 0, 1))
 
     nails = 0.8 * joints[DIGITS[:, 3]] + 0.2 * joints[DIGITS[:, 2]]
     knuckles = joints[DIGITS[:, :3].ravel()[1:]]
-    return 1 - 0.2 * near(knuckles, 0.008) + 0.4 * near(nails, 0.008)
+    return np.tile(1 - 0.2 * near(knuckles, 0.008) + 0.4 * near(nails, 0.008), (3, 1)).T
+
+
+def normals_of(points: Floats, triangles: Floats) -> Floats:
+    """For triangles that run anticlockwise, seen from outside."""
+    a, b, c = points[triangles.T]
+    normals = np.zeros_like(points)
+    np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
+    return np.asarray(normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-15))
 
 
 def tube_triangles(rings: int, sides: int) -> Floats:
@@ -109,13 +121,12 @@ def tube_triangles(rings: int, sides: int) -> Floats:
     return np.concatenate([np.stack([a, b, a + sides], 1), np.stack([b, b + sides, a + sides], 1)])
 
 
-@functools.cache
-def hand_mesh(forearm_m: float) -> HandMesh:
-    """A right hand of `HAND_LENGTH_M`, with a forearm that long."""
-    hand = _read_hand()
+@functools.lru_cache(MOST_HANDS)
+def with_forearm(hand: HandMesh, forearm_m: float) -> HandMesh:
+    """For a right hand of `HAND_LENGTH_M`."""
     wrist = hand.points[np.abs(hand.points[:, 1] + 0.002) < 0.008][:, [0, 2]]
     centre, radii = (wrist.max(0) + wrist.min(0)) / 2, (wrist.max(0) - wrist.min(0)) / 2
-    along = np.array([-0.012, 0.0, 0.012, 0.03, 0.07, 0.13, 0.2, forearm_m, forearm_m + 0.02])
+    along = np.array([-CUFF_M, 0.0, 0.012, 0.03, 0.07, 0.13, 0.2, forearm_m, forearm_m + 0.02])
     wide = np.array([0.85, 0.97, 1.02, 1.07, 1.22, 1.5, 1.68, 1.62, 0.3])
     deep = np.array([0.8, 0.97, 1.0, 1.0, 1.12, 1.4, 1.65, 1.7, 0.3])
     turn = np.arange(_RING) * 2 * np.pi / _RING
@@ -137,4 +148,5 @@ def hand_mesh(forearm_m: float) -> HandMesh:
     blend = np.clip((0.03 - points[:, 1]) / 0.02, 0, 1)[:, None]
     normals = normals * (1 - blend) + radial * blend
     triangles = np.concatenate([hand.triangles, tube_triangles(len(along), _RING)[:, ::-1] + len(hand.points)])
-    return HandMesh(points, normals, weights, np.concatenate([hand.tone, np.ones(len(arm))]), triangles, hand.joints)
+    tone = np.concatenate([hand.tone, np.ones_like(arm)])
+    return HandMesh(points, normals, weights, tone + (1 - tone) * blend, triangles, hand.joints, hand.webbed)

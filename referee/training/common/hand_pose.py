@@ -1,14 +1,14 @@
 """Postures of a hand, and the mesh bent into them."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.training.common.hand_mesh import DIGITS, FOREARM, HandMesh
+from referee.training.common.hand_mesh import DIGITS, FOREARM, MOST_HANDS, HandMesh
 
-POSTURES = ("flat", "relaxed", "pinch", "point", "fist", "grab")
+POSTURES = ("flat", "relaxed", "pinch", "point", "fist", "grab", "cupped", "claw")
 
 # Degrees of bend at a finger's three joints, index first.
 _BENDS = {
@@ -18,6 +18,8 @@ _BENDS = {
     "point": [(10, 6, 3), (65, 85, 40), (70, 88, 40), (72, 85, 40)],
     "fist": [(72, 92, 45)] * 4,
     "grab": [(8, 38, 25)] * 4,
+    "cupped": [(22, 16, 8)] * 4,
+    "claw": [(-12, 48, 38)] * 4,
 }
 # The heading and the dip of the thumb's three bones, in degrees.
 _THUMBS = {
@@ -27,6 +29,8 @@ _THUMBS = {
     "point": [(-30, 32), (-6, 34), (25, 35)],
     "fist": [(-30, 32), (-6, 34), (35, 35)],
     "grab": [(-46, 24), (-38, 24), (-14, 34)],
+    "cupped": [(-26, 20), (-8, 16), (0, 12)],
+    "claw": [(-48, 16), (-44, 22), (-18, 38)],
 }
 _TOGETHER = np.array([4.0, 1.0, -1.0, -2.0])
 _SPREAD = np.array([-13.0, 0.0, 14.0, 30.0])
@@ -43,14 +47,16 @@ class Build:
 
 
 def random_build(rng: np.random.Generator, child: bool, left: bool) -> Build:
-    fingers = rng.uniform(0.78, 1.0) if child else rng.uniform(0.86, 1.08)
-    return Build(rng.uniform(0.9, 1.14), fingers, rng.uniform(-0.0005, 0.0036 if child else 0.003), left)
+    """A child has shorter fingers, and a broader and plumper palm."""
+    fingers = rng.uniform(0.74, 1.0) if child else rng.uniform(0.86, 1.08)
+    width = rng.uniform(0.92, 1.18) if child else rng.uniform(0.86, 1.14)
+    return Build(width, fingers, rng.uniform(-0.001, 0.0036 if child else 0.003), left)
 
 
 def posture(name: str, rng: np.random.Generator, spread: float | None = None) -> Floats:
     """The heading and dip of every bone in radians, 5 x 3 x 2. Two postures blend linearly."""
     if spread is None:
-        spread = rng.random() ** 1.6 * {"flat": 1.1, "grab": 0.9, "relaxed": 0.7}.get(name, 0.3)
+        spread = rng.random() ** 1.6 * {"flat": 1.1, "grab": 0.9, "claw": 1.2, "relaxed": 0.7}.get(name, 0.3)
     angles = np.zeros((5, 3, 2))
     bends = np.array(_BENDS[name]) * rng.uniform(0.75, 1.15) + rng.normal(0, 1.5 if name == "flat" else 4, (4, 3))
     angles[1:, :, 1] = np.cumsum(bends, axis=1)
@@ -75,8 +81,9 @@ def bend(mesh: HandMesh, build: Build, angles: Floats, forearm: Floats) -> tuple
     bones = np.diff(rest, axis=1)
     length = np.linalg.norm(bones, axis=2)
     stretch = np.diag([1, build.fingers, 1])
-    at_rest = aim(np.arctan2(bones[..., 0], bones[..., 1]), -np.arcsin(bones[..., 2] / length))
-    turns = aim(angles[..., 0], angles[..., 1]) @ stretch @ at_rest.swapaxes(-1, -2)
+    headings = np.arctan2(bones[..., 0], bones[..., 1])
+    at_rest = aim(headings, -np.arcsin(bones[..., 2] / length))
+    turns = aim(headings if mesh.webbed else angles[..., 0], angles[..., 1]) @ stretch @ at_rest.swapaxes(-1, -2)
     moved = np.concatenate([rest[:, :1], np.einsum("fbij,fbj->fbi", turns, bones)], axis=1).cumsum(axis=1)
 
     moves = np.tile(np.eye(3, 4), (FOREARM + 1, 1, 1))
@@ -91,7 +98,7 @@ def bend(mesh: HandMesh, build: Build, angles: Floats, forearm: Floats) -> tuple
     return (by_point @ columns + normals * build.plump_m) * scale, normals * mirror, moved[:, 3] * scale
 
 
-@cache
+@lru_cache(MOST_HANDS)
 def _weighted(mesh: HandMesh) -> tuple[Floats, Floats]:
     """Each point and normal times each bone's weight, so that bending them all is one product."""
     points, normals = (np.insert(each, 3, last, axis=1) for each, last in ((mesh.points, 1), (mesh.normals, 0)))

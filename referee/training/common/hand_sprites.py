@@ -7,13 +7,14 @@ import numpy as np
 
 from referee.base.arrays import Floats, Points
 from referee.training.common.gl import context
-from referee.training.common.hand_mesh import HAND_LENGTH_M, PALM, hand_mesh
+from referee.training.common.hand_mesh import HAND_LENGTH_M, PALM, webxr_hand, with_forearm
 from referee.training.common.hand_pose import POSTURES, Build, aim, bend, posture, random_build
 
 WIDTH, HEIGHT = 256, 512
 PALM_PX = (128, 128)
 HAND_PX = 150
-_SHARES = (0.45, 0.15, 0.17, 0.05, 0.06, 0.12)
+_SHARES = (0.38, 0.15, 0.19, 0.04, 0.04, 0.1, 0.05, 0.05)
+_FOREARM_M = 0.7
 _MAX_TILT = np.radians(30)
 _MAX_WRIST_BEND = np.radians(25)
 
@@ -31,7 +32,7 @@ class Sprite:
     """Fingers point up and the palm's centre is at `PALM_PX`. A bent wrist turns the hand; the forearm runs down."""
 
     alpha: Floats  # HEIGHT x WIDTH, uint8
-    shade: Floats  # HEIGHT x WIDTH, uint8; 128 is plain skin
+    shade: Floats  # HEIGHT x WIDTH x 3, uint8; 128 is plain skin
     wrist_y: float
     tips: Points  # 5 x 2, thumb first
     posture: str
@@ -41,7 +42,7 @@ class Sprite:
 def sprite_bank(seed: int, count: int) -> list[Sprite]:
     rng = np.random.default_rng(seed)
     gl = context()
-    mesh = hand_mesh(0.7)
+    mesh = with_forearm(webxr_hand(), _FOREARM_M)
     vertices = gl.buffer(reserve=len(mesh.points) * 16)
     shape = gl.vertex_array(
         gl.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT),
@@ -57,7 +58,7 @@ def sprite_bank(seed: int, count: int) -> list[Sprite]:
         name = str(rng.choice(POSTURES, p=_SHARES))
         build = random_build(rng, child=rng.random() < 0.6, left=rng.random() < 0.4)
         points, normals, tips, wrist_y = _posed(rng, name, build)
-        vertices.write(np.column_stack([points, _light(rng, normals) * mesh.tone]).astype("f4").tobytes())
+        vertices.write(np.column_stack([points, _light(rng, normals) * mesh.tone[:, 0]]).astype("f4").tobytes())
         smooth.use()
         smooth.clear()
         shape.render()
@@ -74,7 +75,7 @@ def _posed(rng: np.random.Generator, name: str, build: Build) -> tuple[Floats, F
     rolled = np.array([[np.cos(roll), 0, np.sin(roll)], [0, 1, 0], [-np.sin(roll), 0, np.cos(roll)]])
     hand = aim(heading, dip) @ rolled
     forearm = hand.T @ aim(0.0, rng.uniform(0, 0.35)) @ rolled
-    points, normals, tips = bend(hand_mesh(0.7), build, posture(name, rng), forearm)
+    points, normals, tips = bend(with_forearm(webxr_hand(), _FOREARM_M), build, posture(name, rng), forearm)
 
     side = aim(rng.uniform(0, 2 * np.pi), 0.0)
     view = side @ aim(0.0, rng.uniform(0, _MAX_TILT)) @ side.T @ hand
@@ -105,4 +106,4 @@ def _shade(rng: np.random.Generator, drawn: Floats) -> Floats:
     lit = np.where(cover > 0, light / (cover + 1e-3), cv2.blur(light, (9, 9)) / around)
     lit *= 1 - np.clip(hollow, 0, 4) * rng.uniform(0.04, 0.12) * (cover > 0)
     lit *= 128 / np.median(lit[:256][cover[:256] > 250])
-    return np.where(around > 1, lit, 100).clip(0, 255).astype(np.uint8)
+    return cv2.cvtColor(np.where(around > 1, lit, 100).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)

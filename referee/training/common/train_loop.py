@@ -1,53 +1,79 @@
-"""The training loop of the networks that read lanes."""
+"""The training loop of the arm, moments and order networks. It uses a GPU where there is one."""
 
 import io
+import multiprocessing
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any, TypeAlias
 
+import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
 from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
 
-_PEAK_RATE = 4e-3
+Batch: TypeAlias = dict[str, Tensor]
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+PEAK_RATE = 4e-3
 _CHECK_STEPS = 250
+# Without these instructions bfloat16 is emulated, and slower than float32.
+_HAS_BFLOAT16 = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
-def resume(net: nn.Module, optimiser: Optimiser, checkpoint: Path) -> int:
-    """Returns how many steps have been taken."""
-    if not checkpoint.exists():
-        return 0
-    weights, moments, done = torch.load(checkpoint)
-    net.load_state_dict(weights)
-    optimiser.load_state_dict(moments)
-    return int(done)
+def forward(net: nn.Module, given: Tensor) -> Any:
+    """In bfloat16 where that is quicker."""
+    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=_HAS_BFLOAT16):
+        return net(given if _HAS_BFLOAT16 else given.float())
+
+
+def in_own_process(work: Callable[..., None], *arguments: object) -> None:
+    """For work that renders: Mesa and torch each bring an LLVM, and a process with the first crashes on the second."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(work, *arguments).result()
 
 
 def train_loop(
     net: nn.Module,
-    optimiser: Optimiser,
-    checkpoint: Path,
-    steps: range,
-    train_losses: Callable[[int], Tensor],
-    check_losses: Callable[[], list[Tensor]],
+    kernels: Sequence[Tensor],
+    batch_of: Callable[[Generator], Batch],
+    losses_of: Callable[[Any, Batch], Tensor],
+    checks: Sequence[Batch],
+    steps: int,
+    folder: Path,
+    peak_rate: float = PEAK_RATE,
 ) -> None:
-    """`steps` are counted from 1. `check_losses` gives those of the batches that are kept out."""
-    recent = []
-    for step in steps:
-        losses = train_losses(step)
+    """Goes on from the folder's checkpoint, and leaves the network on the CPU. `checks` are never trained on."""
+
+    def losses(batch: Batch) -> Tensor:
+        return losses_of(net, {name: values.to(DEVICE) for name, values in batch.items()})
+
+    optimiser, checkpoint = Optimiser(net.to(DEVICE).train(), kernels), folder / "checkpoint.pt"
+    done, recent = 0, []
+    if checkpoint.exists():
+        weights, moments, done = torch.load(checkpoint, DEVICE)
+        net.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
+    for step in range(done + 1, steps + 1):
+        each = losses(batch_of(np.random.default_rng([1, step])))
         net.zero_grad()
-        losses.sum().backward()
-        nn.utils.clip_grad_norm_(net.parameters(), 2.0)
-        optimiser.step(_PEAK_RATE * min(step / 60, 1, (1.005 - step / steps[-1]) / 0.7))
-        recent.append(losses.detach())
-        if step % _CHECK_STEPS == 0 or step == steps[-1]:
+        each.sum().backward()
+        nn.utils.clip_grad_norm_(net.parameters(), 2.0, foreach=True)
+        optimiser.step(peak_rate * min(step / 60, 1, (1.005 - step / steps) / 0.7))
+        recent.append(each.detach())
+        if step % _CHECK_STEPS == 0 or step == steps:
             with torch.no_grad():
-                unseen = check_losses()
-            for name, each in (("trained", recent), ("checked", unseen)):
-                means = torch.stack(each).mean(0).numpy().round(3)
+                net.eval()
+                unseen = [losses(batch) for batch in checks]
+                net.train()
+            for name, rows in (("trained", recent), ("checked", unseen)):
+                means = torch.stack(rows).mean(0).cpu().numpy().round(3)
                 print(step, f"{time.process_time():.0f} s", name, *means, flush=True)
             recent.clear()
             torch.save((net.state_dict(), optimiser.state_dict(), step), content := io.BytesIO())
             write_whole(checkpoint, content.getvalue())
+    net.cpu().eval()

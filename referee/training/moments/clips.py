@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from referee.base.arrays import Floats
+from referee.base.files import write_whole
 from referee.training.sim.clip import plan
 from referee.training.sim.film.body import arm_line
 from referee.training.sim.film.camera import Camera
 from referee.training.sim.film.decks import BUILT_IN
-from referee.training.sim.plan.recipe import TUNING, Habits, Recipe, Styles
+from referee.training.sim.plan.recipe import TUNING, WEBXR, Habits, Recipe, Styles
 from referee.training.sim.plan.scene import Act
 from referee.video.frame import Frame
 from referee.video.writer import VideoWriter
@@ -19,11 +20,12 @@ from referee.vision.closeup.maps import SHOULDER_WIDTHS, SPAN_WIDTHS
 
 FIRST_SEED = 50_000  # no suite's, in any round
 _SIDE_PX = 168
+_PHOTOGRAPHED = 0.15  # of the tables. Such hands take twice as long to draw
 _GESTURES = {"flinch": 0.3, "hover": 0.06, "reach": 0.06, "point": 0.12, "tidy": 0.15, "spread": 0.08, "drop": 0.04}
 
 
-def random_recipe(seed: int) -> Recipe:
-    """A table with some of the children's habits, and none of the styles that are held out."""
+def random_recipe(seed: int, hands: Path | None = None) -> Recipe:
+    """A table with some of the children's habits, and nothing that is held out. Some have photographed `hands`."""
     rng = np.random.default_rng([seed, 1])
 
     def sometimes(share: float, most: float = 1.0) -> float:
@@ -33,7 +35,7 @@ def random_recipe(seed: int) -> Recipe:
     habits = Habits(
         pace=pace,
         tempo=(0.8, 1.25) if rng.random() < 0.75 else (0.8, 2.4),
-        patterns=rng.uniform(0.15, 0.6),
+        patterns=rng.uniform(0.2, 0.7),
         slips=rng.uniform(0.1, 0.45),
         square=sometimes(0.3, 0.5),
         beside=sometimes(0.4, 0.2),
@@ -41,6 +43,9 @@ def random_recipe(seed: int) -> Recipe:
         reaction_s=(0.22, 0.9),
         hands=(0.12, 0.62, 0.26),
         side_by_side=rng.uniform(0.05, 0.45),
+        dead_heat=0.15,
+        late_under=sometimes(0.4, 0.2),
+        curled=sometimes(0.4, 0.5),
         brisk=sometimes(0.55),
         linger=sometimes(0.4, 0.8),
         false_start=sometimes(0.4, 0.6),
@@ -70,6 +75,9 @@ def random_recipe(seed: int) -> Recipe:
         players=int(rng.choice([2, 3, 4, 5, 6], p=(0.22, 0.3, 0.28, 0.1, 0.1))),
         neighbours=rng.random() < 0.12,
         sizes=(size * 0.88, size * 1.15),
+        hands=str(hands) if rng.random() < _PHOTOGRAPHED and hands else WEBXR,
+        recoloured=True,
+        bent=sometimes(0.25),
         elbows=(0, 1) if rng.random() < 0.55 else (0, 0),
         sideways=float(rng.choice([0.1, 0.5, 0.9])),
         held_stacks=sometimes(0.5),
@@ -88,9 +96,9 @@ def random_recipe(seed: int) -> Recipe:
     )
 
 
-def film_clip(seed: int, folder: Path) -> None:
+def film_clip(seed: int, folder: Path, hands: Path | None) -> None:
     """Writes SEED.mp4 and then SEED.json. The lens is as badly aimed and sized as it can be in play."""
-    rng, clip = np.random.default_rng([seed, 2]), plan(random_recipe(seed))
+    rng, clip = np.random.default_rng([seed, 2]), plan(random_recipe(seed, hands))
     view_m = SPAN_WIDTHS * 0.95 * float(np.sqrt(np.prod(clip.art.size_m)) * np.exp(rng.normal(0, 0.1)))
     close = replace(
         clip.recipe, size=(_SIDE_PX, _SIDE_PX), view_m=(view_m, view_m), distance=(1.2, 2.6), off_centre_m=0.028
@@ -101,7 +109,7 @@ def film_clip(seed: int, folder: Path) -> None:
             video.write(Frame(index / close.fps, film.frame(index / close.fps)))
     acts = [_seen(act, film.studio.camera(0)) for act in clip.director.scene.acts]
     left_over = any(piece.from_t < 0 for piece in clip.director.scene.pieces)
-    (folder / f"{seed}.json").write_text(json.dumps({"left_over": left_over, "acts": acts}))
+    write_whole(folder / f"{seed}.json", json.dumps({"left_over": left_over, "acts": acts}).encode())
 
 
 def _seen(act: Act, camera: Camera) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """A clip as the network gets it: the lanes of each shot, and what should be said of each."""
 
-import io
 import json
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.base.files import write_whole
-from referee.training.moments.clips import film_clip
+from referee.training.common.camera_faults import CameraFaults
 from referee.video.file import VideoFile
 from referee.vision.closeup.heads import AGES_S, KINDS, LAG_UNIT_S
 from referee.vision.closeup.lanes import ACROSS, CLOCKS, LANES, OUTWARD, lanes_of
@@ -23,25 +21,13 @@ _BLURRED_S = 0.05  # this near a moment, either answer will do
 _LANE_SPREAD_HOURS = 0.3
 
 
-def prepare(folder: Path, seeds: list[int], arms: Path) -> None:
-    """Films and watches whichever clips the folder lacks."""
-    network = ArmNetwork(arms)
-    for seed in seeds:
-        if not (folder / f"{seed}.json").exists():
-            film_clip(seed, folder)
-        if not (folder / f"{seed}.npz").exists():
-            seen = watch_clip(folder / f"{seed}.mp4", network)
-            np.savez(content := io.BytesIO(), times=seen["times"], lanes=seen["lanes"])
-            write_whole(folder / f"{seed}.npz", content.getvalue())
-
-
-def watch_clip(video: Path, network: ArmNetwork) -> dict[str, Floats]:
-    """The shots' `times` and `lanes`. Some clips are seen near the picture's edge."""
+def watch_clip(video: Path, network: ArmNetwork) -> tuple[Floats, Floats]:
+    """The shots' times and lanes, through a camera with faults. Some clips are seen near the picture's edge."""
     rng = np.random.default_rng(int(video.stem))
     edge, cut_px = int(rng.integers(4)), int(rng.integers(60)) * (rng.random() < 0.2)
-    shots, times, lanes = None, list[float](), list[Floats]()
+    camera, shots, times, lanes = CameraFaults(rng, loses_data=True), None, list[float](), list[Floats]()
     for frame in VideoFile(video):
-        image, side = frame.image.copy(), len(frame.image)
+        image, side = camera(frame.image, frame.t), len(frame.image)
         np.rot90(image, edge)[:cut_px] = 0
         seen = TableFrame(frame.t, image)
         if shots is None:
@@ -49,7 +35,7 @@ def watch_clip(video: Path, network: ArmNetwork) -> dict[str, Floats]:
         elif shot := shots.see(seen):
             lanes.append(lanes_of(shot, lanes[-1] if lanes else None, shot.t - (times[-1] if times else 0)))
             times.append(shot.t)
-    return {"times": np.array(times), "lanes": np.round(np.array(lanes) * LEVELS).astype(np.int8)}
+    return np.array(times), np.round(np.array(lanes) * LEVELS).astype(np.int8)
 
 
 def answers(truth: Path, times: Floats) -> dict[str, Floats]:

@@ -1,7 +1,5 @@
-"""Trains the moments network from a seed. Clips and a checkpoint are kept in a folder, so a stopped run goes on."""
+"""Trains the moments network from a seed."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,25 +7,25 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from referee.training.common.optimiser import Optimiser
-from referee.training.common.train_loop import resume, train_loop
+from referee.training.common.cache import cache_folder
+from referee.training.common.clip_folders import ClipFolders, clip_folders
+from referee.training.common.train_loop import Batch, forward, in_own_process, train_loop
 from referee.training.moments.augment import MIRROR, augment, mirror
-from referee.training.moments.dataset import LEVELS, answers, prepare
+from referee.training.moments.clips import FIRST_SEED, film_clip
+from referee.training.moments.dataset import LEVELS, answers, watch_clip
 from referee.training.moments.network import MomentsNet, OneShot
 from referee.vision.closeup.heads import KINDS, Head
 
 _GAMES, _SHOTS = 6, 96  # in a batch
 _WARMING_SHOTS = 14  # at the start of a stretch, which the network sees too little of the past to answer for
-_CHECKED_SHARE = 0.05  # of the clips are not trained on
-
-Batch = dict[str, Tensor]
+_CHECKED_SHARE = 0.03  # of the clips are not trained on
 
 
-def _load(folder: Path, seeds: list[int]) -> list[Batch]:
+def _load(folders: ClipFolders, seeds: range) -> list[Batch]:
     clips = []
     for seed in seeds:
-        with np.load(folder / f"{seed}.npz") as seen:
-            arrays = answers(folder / f"{seed}.json", seen["times"]) | {"shots": seen["lanes"]}
+        times, lanes = folders.seen(seed)
+        arrays = answers(folders.truth(seed), times) | {"shots": lanes}
         clips.append({name: torch.from_numpy(values) for name, values in arrays.items()})
     return [clip for clip in clips if len(clip["shots"]) >= _SHOTS]
 
@@ -56,14 +54,15 @@ def _mirrored(stretch: Batch) -> Batch:
     return stretch
 
 
-def _losses(own: Tensor, shared: Tensor, batch: Batch) -> Tensor:
+def _losses(net: MomentsNet, batch: Batch) -> Tensor:
     def mean(losses: Tensor, weights: Tensor) -> Tensor:
         return (losses * weights).sum() / (weights.sum() + 1)
 
     def odds(got: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
         return mean(functional.binary_cross_entropy_with_logits(got, wanted, reduction="none"), weights)
 
-    own, shared, flip, touch = own.float(), shared.float(), batch["flip"], batch["touch"]
+    own, shared = (each.float() for each in forward(net, batch["shots"]))
+    flip, touch = batch["flip"], batch["touch"]
     ages = shared[..., :-1].unflatten(-1, (len(KINDS), -1)).log_softmax(-1)
     wanted, lanes = batch["ages"], batch["lanes"]
     # Whether there was a moment at all counts twice: its time is only roughly known, even to the truth.
@@ -82,36 +81,19 @@ def _losses(own: Tensor, shared: Tensor, batch: Batch) -> Tensor:
         odds(own[..., Head.SLAP_LEFT], touch[..., 3], touch[..., 0]) / 10,
         odds(shared[..., -1], batch["empty"][..., 1], batch["empty"].sum(-1)) / 2,
     ]
-    stakes = torch.tensor([1, 1.5, 0.4])
+    stakes = own.new_tensor([1, 1.5, 0.4])
     return torch.cat([-2 * whether.mean((0, 1)) * stakes, timing * stakes, whose * stakes / 4, torch.stack(others)])
 
 
-def _step(net: MomentsNet, batch: Batch) -> Tensor:
-    halved = torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-        own, shared = net(batch["shots"] if halved else batch["shots"].float())
-    return _losses(own, shared, batch)
-
-
-def train(folder: Path, seeds: list[int], steps: int, arms: Path, out: Path) -> None:
-    # Mesa and torch each bring an LLVM, and a process that has loaded the first crashes on the second.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(prepare, folder, seeds, arms).result()
+def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: Path) -> None:
+    folders, seeds = clip_folders(folder, film_clip, watch_clip, hands, arms), range(FIRST_SEED, FIRST_SEED + count)
+    in_own_process(folders.fill, seeds)
     torch.manual_seed(0)
-    clips, net = _load(folder, seeds), MomentsNet()
+    clips, net = _load(folders, seeds), MomentsNet()
     checked = max(round(len(clips) * _CHECKED_SHARE), 1)
-    checks = [_batch(clips[:checked], np.random.default_rng(each), False) for each in range(20)]
-    kernels = [layer.weight for layer in net.modules() if isinstance(layer, nn.Linear)]
-    optimiser = Optimiser(net, [kernel for kernel in kernels if len(kernel) >= len(net.own.weight.T)])
-    checkpoint = folder / "moments.pt"
-    done = resume(net, optimiser, checkpoint)
-    rng = np.random.default_rng(done)
-    train_loop(
-        net,
-        optimiser,
-        checkpoint,
-        range(done + 1, steps + 1),
-        lambda _: _step(net, _batch(clips[checked:], rng, True)),
-        lambda: [_step(net, batch) for batch in checks],
-    )
+    checks = [_batch(clips[:checked], np.random.default_rng(each), False) for each in range(12)]
+    linear = (layer.weight for layer in net.modules() if isinstance(layer, nn.Linear))
+    kernels = [kernel for kernel in linear if len(kernel) >= len(net.own.weight.T)]
+    run = cache_folder(folders.watched, "training", __name__, count, steps)
+    train_loop(net, kernels, lambda rng: _batch(clips[checked:], rng, True), _losses, checks, steps, run)
     torch.onnx.export(OneShot(net), (OneShot.example(),), out, input_names=["lanes"], opset_version=17, dynamo=False)

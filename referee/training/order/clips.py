@@ -24,12 +24,12 @@ BEFORE_S, AFTER_S = 0.55, 0.36  # before the first touch, and after the last tha
 LATEST_S = 0.27
 GLANCES_S = (1.6, 1.0)  # before a slap, from which the table without arms is learnt
 _GESTURES = {"flinch": 0.7, "hover": 0.3, "tidy": 0.4, "point": 0.15, "reach": 0.15, "spread": 0.1}
-_DECOYS = 3  # gestures in a clip, which are filmed like slaps, as is one flip
+_DECOYS = 2  # gestures in a clip, which are filmed like slaps, as is one flip
 
 
-def slaps_recipe(seed: int) -> Recipe:
+def slaps_recipe(seed: int, hands: Path | None = None) -> Recipe:
     """A table like the moments network's, at which nearly every card is slapped."""
-    rng, recipe = np.random.default_rng([seed, 3]), random_recipe(seed)
+    rng, recipe = np.random.default_rng([seed, 3]), random_recipe(seed, hands)
     habits = replace(
         recipe.habits,
         patterns=rng.uniform(0.4, 0.8),
@@ -37,17 +37,18 @@ def slaps_recipe(seed: int) -> Recipe:
         missed=0,
         slips=0.25,
         hands=(0.05, 0.67, 0.28),
-        side_by_side=rng.uniform(0.1, 0.5),
+        side_by_side=rng.uniform(0.15, 0.6),
+        dead_heat=0.22,
         undercut=rng.uniform(0.05, 0.25),
         gestures=_GESTURES,
     )
     fps = int(rng.choice([30, 24, 20], p=(0.82, 0.12, 0.06)))
-    return replace(recipe, dealt=False, seconds=60, slaps=8, habits=habits, fps=fps, mishaps=())
+    return replace(recipe, dealt=False, seconds=60, slaps=9, habits=habits, fps=fps, mishaps=())
 
 
-def film_clip(seed: int, folder: Path) -> None:
+def film_clip(seed: int, folder: Path, hands: Path | None) -> None:
     """Writes SEED.mp4 and then SEED.json, which has the time of each slap or decoy, and its touches in order."""
-    rng, clip = np.random.default_rng([seed, 4]), plan(slaps_recipe(seed))
+    rng, clip = np.random.default_rng([seed, 4]), plan(slaps_recipe(seed, hands))
     view_m = SPAN_WIDTHS * 0.95 * float(np.sqrt(np.prod(clip.art.size_m)))
     close = replace(
         clip.recipe, size=(SIDE_PX, SIDE_PX), view_m=(view_m, view_m), distance=(1.1, 2.4), off_centre_m=0.012

@@ -1,7 +1,5 @@
-"""Trains the order network from a seed. Clips and a checkpoint are kept in a folder, so a stopped run goes on."""
+"""Trains the order network from a seed."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +10,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from referee.base.arrays import Floats
-from referee.training.common.optimiser import Optimiser
-from referee.training.common.train_loop import resume, train_loop
+from referee.training.common.cache import cache_folder
+from referee.training.common.clip_folders import ClipFolders, clip_folders
+from referee.training.common.train_loop import Batch, forward, in_own_process, train_loop
 from referee.training.moments.augment import MIRROR, augment, mirror, parts
 from referee.training.moments.dataset import LEVELS, near_lanes
-from referee.training.order.clips import LATEST_S
-from referee.training.order.dataset import prepare
+from referee.training.order.clips import FIRST_SEED, LATEST_S, film_clip
+from referee.training.order.dataset import watch_clip
 from referee.training.order.network import OrderNet
 from referee.vision.closeup.flow import FLOW_CELLS, Flow
 from referee.vision.closeup.heads import LAG_UNIT_S
@@ -25,7 +24,7 @@ from referee.vision.closeup.lanes import FEATURES, LANES, STRIP, Cell, Vote
 from referee.vision.slap.order import AFTER_S, INPUTS, SHOTS, Head, window
 
 _SLAPS = 32  # in a batch
-_CHECKED_SHARE = 0.05  # of the clips are not trained on
+_CHECKED_SHARE = 0.03  # of the clips are not trained on
 _MISTIMED_S = 0.03  # the moments network's usual error in the time of a slap
 _MISTAKEN = 0.27  # of slaps are timed by a later hand, or by a hover
 _HOVER_S = (0.09, 0.16)  # between these, a moment may or may not be that of the touch which follows it
@@ -41,14 +40,10 @@ class View(NamedTuple):
     touches: Floats
 
 
-Batch = dict[str, Tensor]
-
-
-def _load(folder: Path, seeds: list[int]) -> list[View]:
+def _load(folders: ClipFolders, seeds: range) -> list[View]:
     views = []
     for seed in seeds:
-        with np.load(folder / f"{seed}.npz") as saved:
-            arrays = list(saved.values())
+        arrays = folders.seen(seed)
         views += [View(*arrays[start : start + 3]) for start in range(0, len(arrays), 3)]
     return [view for view in views if np.any(np.abs(view.ages_s) < _SOONEST_S / 2)]
 
@@ -83,9 +78,12 @@ def _answers(touches: Floats, ages_s: Floats, late_s: float) -> dict[str, Floats
     near = np.array([near_lanes(clock) for clock in clocks]) * bool(len(touches))
     whose, touched = near.argmax(0), np.minimum(1.4 * near.max(0), 1)
     slapped = np.interp(-late_s, _HOVER_S, (1, 0)) * bool(len(touches))
+    first = near[lags_s == 0].sum(0)  # in a dead heat, both
     return {
         "slapped": np.full(LANES, slapped),
-        "first": near[0] / (near[0].sum() + 1e-9) * (ages_s[-1] > 0),
+        "tied": np.full(LANES, np.count_nonzero(lags_s == 0) > 1),
+        "time": np.full(LANES, -late_s / LAG_UNIT_S),
+        "first": first / (first.sum() + 1e-9) * (ages_s[-1] > 0),
         "touched": touched * (lags_s[whose] < ages_s[-1]),
         "lag": lags_s[whose] / LAG_UNIT_S,
         "left": lefts[whose],
@@ -122,14 +120,20 @@ def _losses(net: OrderNet, batch: Batch) -> Tensor:
     def mean(losses: Tensor, weights: Tensor) -> Tensor:
         return (losses * weights).sum() / (weights.sum() + 1)
 
-    halved = torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-        heads, down = (each.float() for each in net(batch["given"] if halved else batch["given"].float()))
+    heads, down = (each.float() for each in forward(net, batch["given"]))
+    overall, has_first = heads.mean(1), batch["first"].sum(1)
     odds, touched = functional.binary_cross_entropy_with_logits, batch["touched"]
-    lag = functional.smooth_l1_loss(heads[..., Head.LAG], batch["lag"], reduction="none", beta=0.2)
+    lag = functional.smooth_l1_loss(heads[..., Head.LAG], batch["lag"], reduction="none", beta=0.1)
+    # A Laplace distribution's likelihood, which leaves the lag itself to the loss above.
+    spread = heads[..., Head.SPREAD]
+    doubt = (heads[..., Head.LAG].detach() - batch["lag"]).abs() * 2**0.5 * (-spread).exp() + spread
+    time = functional.smooth_l1_loss(overall[:, Head.TIME], batch["time"][:, 0], reduction="none", beta=0.1)
     losses = [
         functional.cross_entropy(heads[..., Head.FIRST], batch["first"]),
-        odds(heads[..., Head.SLAPPED].mean(1), batch["slapped"][:, 0]),
+        odds(overall[:, Head.SLAPPED], batch["slapped"][:, 0]),
+        mean(odds(overall[:, Head.TIED], batch["tied"][:, 0], reduction="none"), has_first),
+        mean(time, has_first),
+        mean(doubt, touched) / 5,
         3 * odds(heads[..., Head.TOUCHED], touched),
         mean(lag, touched),
         mean(odds(heads[..., Head.LEFT], batch["left"], reduction="none"), touched) / 3,
@@ -138,25 +142,16 @@ def _losses(net: OrderNet, batch: Batch) -> Tensor:
     return torch.stack(losses)
 
 
-def train(folder: Path, seeds: list[int], steps: int, arms: Path, out: Path) -> None:
-    # Mesa and torch each bring an LLVM, and a process that has loaded the first crashes on the second.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(prepare, folder, seeds, arms).result()
+def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: Path) -> None:
+    folders, seeds = clip_folders(folder, film_clip, watch_clip, hands, arms), range(FIRST_SEED, FIRST_SEED + count)
+    in_own_process(folders.fill, seeds)
     torch.manual_seed(0)
-    checked = max(round(len(seeds) * _CHECKED_SHARE), 1)
-    unseen, views, net = _load(folder, seeds[:checked]), _load(folder, seeds[checked:]), OrderNet()
-    checks = [_batch(unseen, np.random.default_rng(each), False) for each in range(20)]
-    kernels = [layer.weight for layer in net.modules() if isinstance(layer, nn.Linear)]
-    optimiser = Optimiser(net, [kernel for kernel in kernels if min(kernel.shape) > len(Head)])
-    checkpoint = folder / "order.pt"
-    done = resume(net, optimiser, checkpoint)
-    train_loop(
-        net,
-        optimiser,
-        checkpoint,
-        range(done + 1, steps + 1),
-        lambda step: _losses(net, _batch(views, np.random.default_rng([1, step]), True)),
-        lambda: [_losses(net, batch) for batch in checks],
-    )
+    checked = max(round(count * _CHECKED_SHARE), 1)
+    unseen, views, net = _load(folders, seeds[:checked]), _load(folders, seeds[checked:]), OrderNet()
+    checks = [_batch(unseen, np.random.default_rng(each), False) for each in range(12)]
+    linear = (layer.weight for layer in net.modules() if isinstance(layer, nn.Linear))
+    kernels = [kernel for kernel in linear if min(kernel.shape) > len(Head)]
+    run = cache_folder(folders.watched, "training", __name__, count, steps)
+    train_loop(net, kernels, lambda rng: _batch(views, rng, True), _losses, checks, steps, run)
     example = torch.zeros(1, SHOTS, LANES, INPUTS)
     torch.onnx.export(net, (example,), out, input_names=["lanes"], opset_version=17, dynamo=False)

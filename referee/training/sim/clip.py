@@ -19,9 +19,10 @@ from referee.rules.setup import Setup
 from referee.training.common.tables import random_table
 from referee.training.sim.film.camera import Studio, random_camera, random_lamp
 from referee.training.sim.film.clutter import strew
-from referee.training.sim.film.decks import Artwork, artwork, photograph
+from referee.training.sim.film.decks import Artwork, artwork, bent, photograph
 from referee.training.sim.film.film import TABLE_M, Film
 from referee.training.sim.film.grip import Grip
+from referee.training.sim.film.hand_sources import give_hands
 from referee.training.sim.plan.director import Director
 from referee.training.sim.plan.people import NAMES, SKINS, SLEEVES, random_person
 from referee.training.sim.plan.recipe import Recipe
@@ -76,7 +77,8 @@ class Plan:
             {"bump": studio.bump, "lamp_off": studio.switch_lamp_off}[kind](t)
         slaps = sorted({act.since_t for act in scene.acts if act.kind == "touch"})
         grip = Grip(_dice(recipe, "grip"), recipe.moves, self.seconds, slaps)
-        return Film(scene, studio, grip, self.art, table, rng.uniform(*recipe.shutter) / recipe.fps)
+        art = bent(_dice(recipe, "bends"), self.art, recipe.bent)
+        return Film(scene, studio, grip, art, table, rng.uniform(*recipe.shutter) / recipe.fps)
 
 
 def plan(recipe: Recipe, players_dice: Generator | None = None) -> Plan:
@@ -84,7 +86,9 @@ def plan(recipe: Recipe, players_dice: Generator | None = None) -> Plan:
     rng = players_dice or _dice(recipe, "play")
     for _ in range(_MOST_TRIES):
         players_dice = copy.deepcopy(rng)
-        scene = Scene(rng, _players(rng, recipe), art.size_m[0])
+        scene, hands = Scene(rng, _players(rng, recipe), art.size_m[0]), _dice(recipe, "hands")
+        for player in scene.players.values():
+            give_hands(hands, player.person, recipe.hands, recoloured=recipe.recoloured)
         director = Director(scene, recipe, [] if recipe.script == "whole" else art.foods)
         SCRIPTS[recipe.script](director, recipe, art)
         if scene.t <= recipe.longest_s * recipe.games:

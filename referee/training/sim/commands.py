@@ -16,7 +16,7 @@ from referee.training.sim import bad_tables
 from referee.training.sim.bad_tables import Fault
 from referee.training.sim.breakdown import Scored, breakdown
 from referee.training.sim.clip import last_file, plan, write_clip
-from referee.training.sim.plan.recipe import Recipe
+from referee.training.sim.plan.recipe import MAKEHUMAN, WEBXR, Recipe
 from referee.training.sim.suites import SUITES
 
 # More than any suite's seeds span, so that no two rounds share one.
@@ -31,11 +31,12 @@ def make(
     folder: Path,
     only: Annotated[list[str] | None, typer.Option(help="Make just this clip. May be repeated.")] = None,
     round_: Annotated[int, typer.Option("--round", min=0, help="Each number gives new clips of the same kinds.")] = 0,
+    hands: Annotated[str, typer.Option(help=f"{WEBXR}, {MAKEHUMAN}, or a folder of photos of hands.")] = WEBXR,
 ) -> None:
     """Film a suite of clips, with their truth and decks. A clip that is in the folder already is kept."""
     recipes = {recipe.name: recipe for recipe in SUITES[_known("suite", suite, list(SUITES))]}
     for name in [_known("clip", name, list(recipes)) for name in only or recipes]:
-        recipe = _of_round(recipes[name], round_)
+        recipe = replace(_of_round(recipes[name], round_), hands=hands)
         if last_file(recipe, folder).exists():
             print(f"{recipe.name}: kept")
             continue

@@ -110,6 +110,17 @@ _SLAPS = _suite(
     },
 )
 
+# Photo finishes, in a close view so that hundreds can be filmed.
+_CLOSE: dict[str, Any] = {"size": (400, 400), "view_m": (0.42, 0.5), "off_centre_m": 0.02, "preset": "ultrafast"}
+_NARROW = _many(margins_s=(0.017, 0.033), hands=(0, 0.8, 0.2), slips=0)
+_LEVEL = _many(side_by_side=1, undercut=0, dead_heat=1, hands=(0, 1, 0), slips=0)
+_FINISHES = _suite(
+    12_000,
+    {**_CLOSE, "slaps": 10},
+    {f"narrow-{n}": {"scenario": "narrow", "fps": 60, **_NARROW} for n in range(10)}
+    | {f"dead-heat-{n}": {"scenario": "dead-heat", "fps": (30, 60)[n % 2], **_LEVEL} for n in range(20)},
+)
+
 # Children as they really play, with every habit at once.
 _ROWDY = Habits(
     pace=0.85,
@@ -191,6 +202,9 @@ _LIFE = _suite(
             **_with(two_in_hand=1, munchers=0.4, patterns=0.15),
             "styles": replace(PLAIN, flips=("place",)),
         },
+        "curled": _with(curled=1),
+        "late-under": _with(late_under=1, hands=(0, 1, 0)),
+        "bent": {"bent": 1},
     },
 )
 
@@ -304,6 +318,7 @@ SUITES = {
     "tune": _TUNE,
     "cards": _CARDS,
     "slaps": _SLAPS,
+    "finishes": _FINISHES,
     "life": _LIFE,
     "games": _GAMES,
     "unruly": _UNRULY,

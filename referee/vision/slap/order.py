@@ -25,7 +25,11 @@ class Head(IntEnum):
     TOUCHED = 1  # log-odds that it has a hand in the slap
     LAG = 2  # after the first hand
     LEFT = 3
-    SLAPPED = 4  # the mean over the lanes is the log-odds that there was a slap
+    # Of the next three, only the mean over the lanes counts.
+    SLAPPED = 4  # log-odds that there was a slap
+    TIED = 5  # log-odds that it was a dead heat
+    TIME = 6  # of the first touch, after the time that was asked about
+    SPREAD = 7  # the log of the lag's standard deviation
 
 
 SHOTS = 19

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.training.common.hand_mesh import PALM, hand_mesh, tube_triangles
+from referee.training.common.hand_mesh import MOST_HANDS, PALM, HandMesh, tube_triangles, webxr_hand, with_forearm
 from referee.training.common.hand_pose import aim, bend
 from referee.training.sim.film.camera import Lamp
 from referee.training.sim.plan.people import DIP, FOREARM_M, HEADING, HEIGHT, NAMES, POSTURE, ROLL, Hand, Person
@@ -52,13 +52,13 @@ def palm_depth_m(hand: Hand, pose: Floats) -> float:
 
 def arm_mesh(hand: Hand, pose: Floats, axes: Floats, line: Floats, lamp: Lamp) -> Mesh:
     """An arm from finger tips to shoulder, along its `arm_line`."""
-    person, mesh = hand.person, hand_mesh(FOREARM_M)
+    person, mesh = hand.person, _mesh(hand.person)
     angles = pose[POSTURE:].reshape(5, 3, 2)
     _, wrist, elbow, shoulder = line
     lower, upper = _pointing(wrist - elbow), _pointing(elbow - shoulder)
     forearm = axes.T @ lower @ _rolled(pose[ROLL] * hand.side * 0.8)
     points, normals, _ = bend(mesh, replace(person.build, left=hand.left), angles, forearm)
-    triangles = _triangles()[:, ::-1] if hand.left else _triangles()
+    triangles = _triangles(mesh)[:, ::-1] if hand.left else _triangles(mesh)
     shaded = _lit(_skin(person), normals @ axes.T, lamp, gloss=22)
     parts = [Mesh(points @ axes.T * person.size + wrist, shaded, np.zeros_like(points), triangles)]
     joints, frames = np.array([wrist, elbow, shoulder]), (lower, upper)
@@ -96,10 +96,13 @@ def _pointing(step: Floats) -> Floats:
     return aim(np.arctan2(step[0], step[1]), -np.arctan2(step[2], np.hypot(step[0], step[1])))
 
 
-@cache
-def _triangles() -> Floats:
+def _mesh(person: Person) -> HandMesh:
+    return with_forearm(person.hand or webxr_hand(), FOREARM_M)
+
+
+@lru_cache(MOST_HANDS)
+def _triangles(mesh: HandMesh) -> Floats:
     """Each wound to face outwards, so that the far side of an arm need not be drawn."""
-    mesh = hand_mesh(FOREARM_M)
     a, b, c = mesh.points[mesh.triangles.T]
     outward = (np.cross(b - a, c - a) * mesh.normals[mesh.triangles].sum(1)).sum(1) > 0
     return np.where(outward[:, None], mesh.triangles, mesh.triangles[:, ::-1])
@@ -108,13 +111,13 @@ def _triangles() -> Floats:
 @lru_cache(len(NAMES))
 def _skin(person: Person) -> Floats:
     """Skin is uneven, redder at the fingers, and paler in the palm."""
-    mesh = hand_mesh(FOREARM_M)
+    mesh = _mesh(person)
     palm_side = np.clip(-mesh.normals[:, 2:] * 1.5, 0, 1) * (mesh.points[:, 1:2] > 0) * 0.55
     colours = person.skin_colour * (1 - palm_side) + _PALM_COLOUR * palm_side
     x, y, _ = mesh.points.T
     patches = 0.025 * np.sin(x * 170 + 3 * np.sin(y * 90)) * np.sin(y * 120)
     flush = np.clip((y - 0.07) / 0.1, 0, 1)[:, None] * (-0.04, -0.06, 0.0)
-    return np.asarray(colours * ((mesh.tone + patches)[:, None] + flush))
+    return np.asarray(colours * (mesh.tone + patches[:, None] + flush))
 
 
 def _lit(colours: Floats, normals: Floats, lamp: Lamp, gloss: float) -> Floats:

@@ -1,6 +1,6 @@
 """The cards that a clip is played with, and the photos that its players would take of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -61,6 +61,22 @@ def _are_distinct(faces: list[Image]) -> bool:
     differences = np.abs(small[:, None] - small)[np.triu_indices(len(faces), 1)].reshape(-1, small[0].size)
     typical, plainest = differences.mean(axis=1), np.percentile(differences, 99, axis=1)
     return bool(typical.min() >= _LEAST_DIFFERENCE and plainest.min() >= _LEAST_PLAIN_DIFFERENCE)
+
+
+def bent(rng: Generator, art: Artwork, most: float) -> Artwork:
+    """As worn cards lie: one end curls up, which shortens it, bows its edges and turns it from the lamp."""
+    if not most:
+        return art
+    faces = {}
+    for label, face in art.faces.items():
+        height, width = face.shape[:2]
+        y, x = np.mgrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j].astype(np.float32)
+        cos, sin = (float(each(turn)) for turn in [rng.uniform(0, 7)] for each in (np.cos, np.sin))
+        curl = np.maximum(x * cos + y * sin, 0) ** 2 * float(rng.uniform(0, most))
+        x, y = (x + 0.12 * curl * cos + 1) * (width - 1) / 2, (y + 0.12 * curl * sin + 1) * (height - 1) / 2
+        faces[label] = cv2.remap(face, x, y, cv2.INTER_LINEAR)
+        faces[label][..., :3] = faces[label][..., :3] * (1 - 0.2 * curl[..., None])
+    return replace(art, faces=faces)
 
 
 def photograph(rng: Generator, art: Artwork, folder: Path, back: bool) -> None:

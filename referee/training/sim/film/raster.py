@@ -26,7 +26,7 @@ void main() {
 @cache
 def _pipeline() -> tuple[Any, Any, Any, Any]:
     gl = context()
-    vertices, indices = gl.buffer(reserve=1 << 18, dynamic=True), gl.buffer(reserve=1 << 17, dynamic=True)
+    vertices, indices = gl.buffer(reserve=1 << 19, dynamic=True), gl.buffer(reserve=1 << 19, dynamic=True)
     program = gl.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT)
     shape = gl.vertex_array(program, [(vertices, "3f 3f 3f", "place", "colour", "weave")], indices)
     return gl, vertices, indices, shape

@@ -17,9 +17,8 @@ from referee.training.sim.plan.recipe import Recipe
 from referee.training.sim.plan.scene import PITCH, Act, Player, Scene
 
 _Item = TypeVar("_Item")
-# Margins between the first two hands are drawn evenly on a log scale, which puts a third of them within 33 ms.
-_MARGINS_S = (0.011, 0.3)
 _MOST_UNDERCUT_MARGIN_S = 0.09
+_LATE_UNDER_MARGINS_S = (0.08, 0.15)
 _QUICK_SLAP_S = 0.35
 _TALL_PILE_CARDS = 15
 _OWN_REACTION_S = (0.26, 0.55)
@@ -133,9 +132,9 @@ class Director:
         reaction_s: float | None = None,
         own: str | None = None,
     ) -> None:
-        """The hands land in the order of `names`, as a `heap`, an `undercut` or `side_by_side`. No margin is a tie.
+        """The hands land in the order of `names`, as a `heap`, an `undercut`, `late_under` or `side_by_side`.
 
-        `own` slaps with the hand that laid the card.
+        No margin is a tie. `own` slaps with the hand that laid the card.
         """
         scene, rng, habits = self.scene, self._rng, self._habits
         kind, self._lingering = kind or self._kind_of_slap(len(names)), None
@@ -143,7 +142,7 @@ class Director:
         if stays := any(strike.hand.person.name == own for strike in strikes):
             handling.stay_over_pile(scene, scene.players[str(own)].main)
         reaction_s = reaction_s or rng.uniform(*habits.reaction_s)
-        t = slaps.slap(scene, strikes, self._card_t, reaction_s, kind == "side_by_side")
+        t = slaps.slap(scene, strikes, self._card_t, reaction_s, kind)
         scatters, is_good = self._odds(habits.scatter), bool(self.rules.pattern)
         slaps.jolt(scene, strikes[0], t, scatters)
         due, snatches = self.rules.due, is_good and self._odds(habits.snatch)
@@ -250,14 +249,14 @@ class Director:
         )
 
     def _kind_of_slap(self, hands: int) -> str:
+        if hands == 2 and self._maybe(self._habits.late_under):
+            return "late_under"
         undercut, side_by_side = self._habits.undercut, self._habits.side_by_side
         odds = (undercut, side_by_side, 1 - undercut - side_by_side)
         return str(self._rng.choice(["undercut", "side_by_side", "heap"], p=odds)) if 1 < hands < 4 else "heap"
 
     def _strikes(self, names: list[str], kind: str, margin_s: float | None, own: str | None) -> list[slaps.Strike]:
-        if margin_s is None:
-            most_s = _MOST_UNDERCUT_MARGIN_S if kind == "undercut" else _MARGINS_S[1]
-            margin_s = round(float(np.exp(self._rng.uniform(np.log(_MARGINS_S[0]), np.log(most_s)))), 4)
+        margin_s = self._margin_s(kind) if margin_s is None else margin_s
         lags_s = (0.0, margin_s, *(margin_s + self._rng.uniform(0.02, 0.18, len(names)).cumsum()))
         strikes = []
         for index, (name, lag_s) in enumerate(zip(names, lags_s, strict=False)):
@@ -267,14 +266,23 @@ class Director:
             uses_other = not player.other.holds_stack and self._habits.other_hand > 0 and self._odds(other_odds)
             hands = [player.other, player.main] if uses_other and name != own else [player.main, player.other]
             style = ("under", "over")[index] if kind == "undercut" and index < 2 else self._any(self._styles.slaps)
+            style = "under" if kind == "late_under" and index else style
+            shape = self._any(("cupped", "claw", "fist")) if self._maybe(self._habits.curled) else "flat"
             # Hands side by side have only their fingers on the pile, so a skid would touch the table short of it.
             style = "dart" if (kind, style) == ("side_by_side", "skid") else style
             if name == own:  # It is there already, and can only come down.
                 style = self._any(("arc", "pat", "soft"))
-            strikes.append(slaps.Strike(hands[0], style, lag_s))
+            strikes.append(slaps.Strike(hands[0], style, lag_s, shape))
             if kind == "heap" and not player.other.holds_stack and self._odds(self._habits.both):
                 strikes.append(slaps.Strike(hands[1], style, lag_s + self._rng.uniform(0.005, 0.1)))
         return sorted(strikes, key=lambda strike: strike.lag_s)
+
+    def _margin_s(self, kind: str) -> float:
+        if kind == "side_by_side" and self._maybe(self._habits.dead_heat):
+            return 0.0
+        least_s, most_s = _LATE_UNDER_MARGINS_S if kind == "late_under" else self._habits.margins_s
+        most_s = min(most_s, _MOST_UNDERCUT_MARGIN_S) if kind == "undercut" else most_s
+        return round(float(np.exp(self._rng.uniform(np.log(least_s), np.log(most_s)))), 4)
 
     def _slappers(self, good: bool) -> list[str]:
         """In a rigged game those who are short of cards win more, which keeps everybody in."""
@@ -308,6 +316,10 @@ class Director:
 
     def _odds(self, odds: float) -> bool:
         return bool(self._rng.random() < odds)
+
+    def _maybe(self, odds: float) -> bool:
+        """Throws no dice for a habit that the table lacks, so that its game is the same as without the habit."""
+        return odds > 0 and self._odds(odds)
 
     def _any(self, items: Sequence[_Item]) -> _Item:
         return items[int(self._rng.integers(len(items)))]

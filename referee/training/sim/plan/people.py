@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from referee.base.arrays import Floats
 from referee.training.common import paint
+from referee.training.common.hand_mesh import HandMesh
 from referee.training.common.hand_pose import Build, posture, random_build
 from referee.training.sim.plan.track import Track, heading_of, towards, wrapped
 
@@ -55,6 +56,7 @@ class Person:
     lean: Track
     elbows: float = 0.0
     aside_m: float = 0.0
+    hand: HandMesh | None = None  # the WebXR hand, which planning need not load
 
     @property
     def facing(self) -> float:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from referee.training.sim.film.decks import BUILT_IN
 
+WEBXR, MAKEHUMAN = "webxr", "makehuman"
+
 
 @dataclass(frozen=True)
 class Styles:
@@ -62,6 +64,10 @@ class Habits:
     hands: tuple[float, float, float] = (0.2, 0.55, 0.25)  # one, two or three in a slap
     undercut: float = 0.13
     side_by_side: float = 0.13
+    dead_heat: float = 0.0  # hands side by side touch at the same instant
+    late_under: float = 0.0  # the first hand springs up, and a late one ends up beneath it
+    curled: float = 0.0  # a hand comes down cupped, clawed or as a fist
+    margins_s: tuple[float, float] = (0.011, 0.3)  # even on a log scale, which puts a third of them within 33 ms
     other_hand: float = 0.25
     scatter: float = 0.06
     tug: float = 0.05
@@ -93,6 +99,8 @@ class Recipe:
     neighbours: bool = False  # all on one side of the table
     skins: tuple[str, ...] = ()
     sizes: tuple[float, float] = (0.68, 1.05)
+    hands: str = WEBXR  # or `MAKEHUMAN`, or a folder of photographs
+    recoloured: bool = False  # photographed hands take the players' skins
     sleeves: tuple[str, ...] = ()
     elbows: tuple[float, float] = (0.0, 0.0)  # at 1, a forearm points some 40 degrees wide of its seat
     sideways: float = 0.5  # the share of cards that are turned over their long edge
@@ -102,6 +110,7 @@ class Recipe:
     clutter: int = 0  # things on the table: a plate, a cup, the box's lid, a stray card
     left_overs: bool = False  # they start the pile, where otherwise they are put aside
     deck: str = BUILT_IN
+    bent: float = 0.0  # how much the cards are curled, up to 1
     photos: bool = True  # otherwise the referee is given the built-in deck's own files
     back_photo: bool = True
     table_seed: int | None = None

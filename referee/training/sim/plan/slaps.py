@@ -1,4 +1,4 @@
-"""Slaps. The hand that touches first lies lowest, and no hand passes through another on its way there."""
+"""Slaps. The hand that touches first lies lowest, unless it springs up, and no hand passes through another."""
 
 from dataclasses import dataclass
 
@@ -43,30 +43,34 @@ class Strike:
     hand: Hand
     style: str
     lag_s: float
+    shape: str = "flat"
 
 
-def slap(scene: Scene, strikes: list[Strike], seen_t: float, reaction_s: float, side_by_side: bool) -> float:
+def slap(scene: Scene, strikes: list[Strike], seen_t: float, reaction_s: float, kind: str) -> float:
     """Plans the hands' way down, in their order, for a card that could be made out from `seen_t`.
 
     Returns the first touch, which is later than `reaction_s` only if a hand is not free in time.
     """
-    rng = scene.rng
+    rng, side_by_side = scene.rng, kind == "side_by_side"
     t = max(seen_t + reaction_s, *(strike.hand.free_t + _LEAST_SECONDS - strike.lag_s for strike in strikes))
     spot = scene.pile[-1].track.last[:2] * 0.6 + scene.pile_spot * 0.4
-    poses = [_landing(rng, strike.hand, spot, side_by_side) for strike in strikes]
+    poses = [_landing(rng, strike, spot, side_by_side) for strike in strikes]
     if side_by_side:
         _part(rng, poses, [strike.hand.person.size for strike in strikes], spot)
     for strike, pose in zip(strikes, poses, strict=True):
         if sum(each.hand.person is strike.hand.person for each in strikes) > 1:  # each keeps to its own side
             pose[:2] += towards(pose[HEADING] + strike.hand.side * np.pi / 2) * rng.uniform(0.015, 0.04)
     for level, (strike, pose) in enumerate(zip(strikes, poses, strict=True)):
-        below = [] if side_by_side else [lower.hand for lower in strikes[:level]]
+        below = [] if kind in ("side_by_side", "late_under") else [lower.hand for lower in strikes[:level]]
         pose[HEIGHT] = scene.pile_height_m + HAND_THICKNESS_M * len(below)
         if below:
             pose[POSTURE:].reshape(5, 3, 2)[1:, :, 1] += np.radians([5, 12, 16]) * rng.uniform(0.3, 1.2)
         times, path = _path(rng, strike, pose, t + strike.lag_s, max(seen_t - 0.1, strike.hand.free_t))
         for lower in below:
             _keep_above(times, path, lower)
+        if kind == "late_under" and not level:
+            risen = (times - t) / (strikes[1].lag_s - 0.02)
+            path[:, HEIGHT] += HAND_THICKNESS_M * (smooth(risen) + 0.6 * np.sin(np.pi * np.clip(risen / 1.8, 0, 1)))
         strike.hand.track.follow(times, path)
         strike.hand.free_t = times[-1]
         scene.acts.append(Act("touch", t + strike.lag_s, strike.hand, spot, t))
@@ -105,10 +109,11 @@ def withdraw(scene: Scene, hands: list[Hand], t: float) -> float:
     return t + 0.08 * bool(hands)
 
 
-def _landing(rng: Generator, hand: Hand, spot: Floats, closed: bool) -> Floats:
+def _landing(rng: Generator, strike: Strike, spot: Floats, closed: bool) -> Floats:
     """People hit the pile with anything from the palm to the fingers."""
-    pose = hand.pose(spot, 0, "flat", rng.normal(0, 0.04), spread=rng.uniform(0, 0.25) if closed else None)
-    pose[:2] += rng.normal(0, 0.012, 2) - towards(pose[HEADING]) * rng.uniform(-0.005, 0.07) * hand.person.size
+    hand, size = strike.hand, strike.hand.person.size * (0.4 if strike.shape == "fist" else 1)
+    pose = hand.pose(spot, 0, strike.shape, rng.normal(0, 0.04), spread=rng.uniform(0, 0.25) if closed else None)
+    pose[:2] += rng.normal(0, 0.012, 2) - towards(pose[HEADING]) * rng.uniform(-0.005, 0.07) * size
     return pose
 
 
