@@ -40,8 +40,11 @@ def map_places() -> Floats:
 
 def network_input(picture: Image, table: Image) -> Floats:
     """Six planes: the picture, and how it differs from the table as last seen without arms."""
-    level = max(float(table[::4, ::4].mean()), DARKEST_LEVEL)
-    # The square root evens out dark and light skin.
-    curve = 2 * np.sqrt(np.arange(256, dtype=np.float32) / np.float32(level))
-    now, before = (cv2.LUT(np.stack(cv2.split(image)).reshape(3, -1), curve) for image in (picture, table))
-    return np.concatenate([now - 2, now - before]).reshape(6, *picture.shape[:2])
+    level = max(sum(cv2.mean(table)) / 3, DARKEST_LEVEL)
+    planes = np.empty((6, *picture.shape[:2]), np.float32)
+    planes[:3], planes[3:] = picture.transpose(2, 0, 1), table.transpose(2, 0, 1)
+    planes *= 4 / level
+    np.sqrt(planes, out=planes)  # which evens out dark and light skin
+    np.subtract(planes[:3], planes[3:], out=planes[3:])
+    planes[:3] -= 2
+    return planes

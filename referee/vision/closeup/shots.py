@@ -22,7 +22,8 @@ PLACES = (np.indices((SIDE_PX, SIDE_PX)).T - (SIDE_PX - 1) / 2).astype(np.float3
 CHANGE = 0.75  # in square roots of a grey level, where sensor noise is about even: 18 levels at 150, 8 at 30
 _STIR_AREA = 0.015  # square widths of change, below which a frame shows nothing new
 _SPECK_AREA = 0.6  # less than half a hand, joined to no arm, is a card of the colour of skin
-_REPEAT_S = 0.095  # for this long, such a frame may be the camera repeating itself
+_REPEAT_S = 0.095  # for this long, such a frame may be the camera repeating itself, and hands further out can wait
+_AT_PILE = np.linalg.norm(PLACES, axis=2) < 1.6
 _FORGET_S = 10.0  # whatever has not moved for this long is taken as table, so that a wrong arm cannot last
 _TONES = np.sqrt(np.arange(256, dtype=np.float32))
 
@@ -99,8 +100,8 @@ def change(now: Floats, before: Floats) -> Floats:
     # The median, with bright pixels counting for more: a black cloth says nothing of the light.
     weights = (np.minimum(a, b)[order] + 0.01).cumsum()
     gain = float(ratios[order[weights.searchsorted(weights[-1] / 2)]]) if len(order) else 1
-    blue, green, red = cv2.split(cv2.absdiff(now, before * gain))
-    return np.asarray(cv2.max(cv2.max(blue, green), red))
+    each = cv2.absdiff(now, before * gain)
+    return np.asarray(np.maximum(np.maximum(each[..., 0], each[..., 1]), each[..., 2]))
 
 
 def differs(now: Floats, before: Floats) -> Mask:
@@ -139,19 +140,20 @@ class Shots:
         return self.history[-1]
 
     def see(self, frame: TableFrame) -> Shot | None:
-        """None for a picture that only repeats the last."""
+        """None for a picture that shows nothing new at the pile, so soon after the last."""
         small = self.lens.cut(frame, SIDE_PX)
         tones, analysed = tones_of(small), self._analysed
         motion = change(tones, analysed.tones)
-        if area(motion > CHANGE) > _STIR_AREA:
+        is_due = frame.t - self.last.t >= _REPEAT_S
+        if area(motion > CHANGE if is_due else (motion > CHANGE) & _AT_PILE) > _STIR_AREA:
             shot = self._analysed = self._analyse(frame, small, tones, motion)
-        elif frame.t - self.last.t < _REPEAT_S:
+        elif not is_due:
             return None
         elif analysed.moving.any():
             shot = self._analysed = self._analyse(frame, small, tones, np.zeros_like(motion))
         else:
             shot = replace(analysed, frame=frame, tones=tones)
-        self._moved_at[shot.moving] = frame.t
+        np.putmask(self._moved_at, shot.moving, frame.t)
         free = ~grown(shot.arm | shot.moving, 3) | (self._moved_at < frame.t - _FORGET_S)
         self._table = cv2.copyTo(small, free.view(np.uint8), self._table.copy())
         self.history.append(shot)
@@ -176,7 +178,8 @@ class Shots:
     def _analyse(self, frame: TableFrame, small: Image, tones: Floats, motion: Floats) -> Shot:
         maps = self._network.maps(small, self._table)
         arm, card = (cv2.resize(maps[layer], (SIDE_PX, SIDE_PX)) > 0 for layer in (Layer.ARM, Layer.CARD))
-        _, parts, stats, _ = cv2.connectedComponentsWithStats(arm.view(np.uint8))
-        if (specks := stats[:, cv2.CC_STAT_AREA] < _SPECK_AREA * PX_PER_WIDTH**2).any():
-            arm &= ~specks[parts]
+        outlines, _ = cv2.findContours(arm.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        for outline in outlines:
+            if cv2.contourArea(outline) + cv2.arcLength(outline, True) / 2 < _SPECK_AREA * PX_PER_WIDTH**2:
+                cv2.fillPoly(arm.view(np.uint8), [outline], 0)
         return Shot(frame, self.lens, tones, self._table, maps, arm, card & ~arm, motion)
