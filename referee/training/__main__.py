@@ -79,7 +79,7 @@ def order(
 @app.command()
 def scales(folder: Folder, games: Count = 40, passes: Count = 1, out: Path = MODELS / "scales.json") -> None:
     """Film other games, replay them, and fit the weights of the evidence."""
-    from referee.training.moments.weights import fit_scales
+    from referee.training.calibration.fit import fit_scales
 
     fit_scales(folder, games, passes, out)
 

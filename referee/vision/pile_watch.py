@@ -10,6 +10,7 @@ from referee.cards.find.outline import moved
 from referee.rules.hint import Hint
 from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Retract, Slap, Take
+from referee.video.frame import Frame
 from referee.vision.aiming import Aimer
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.moments import NOTICING_S, Moment, Moments, MomentsNetwork
@@ -30,6 +31,7 @@ Watched = Card | Slap | Take | Gap | Retract
 
 _BLINK_S, _BLIND_S = 0.3, 1.0  # without a picture for this long a card may have gone unseen, and for this it is likely
 _BLINK_CHANCE = 0.1
+_LEAST_SPARE_S = 0.012
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class PileWatch:
         self._pile = PileTracker(self.reader, seating)
         self.slaps = SlapTracker(stages.judge, self._shots, seating)
         self.arms, self._takes, self._aimer = ArmWatch(self._shots, seating), TakeWatch(), Aimer()
-        self._seen_t = first.t
+        self._seen_t = self._spare_t = first.t
 
     @property
     def lens(self) -> Lens:
@@ -110,10 +112,11 @@ class PileWatch:
         with stopwatch.stage("arms"):
             shot = self._shots.see(frame)
         if shot is None:
-            return seen
+            with stopwatch.stage("slaps"):
+                return [*seen, *self._judge(hint)] if self.slaps.is_judging else seen
         with stopwatch.stage("motion"):
             noticed = self._moments.see(shot)
-        self.slaps.notice(moment for moment in noticed if moment.kind == "slap")
+        self.slaps.notice(noticed, self._place)
         self._takes.notice(noticed)
         with stopwatch.stage("arms"):
             self.arms.see(noticed)
@@ -131,6 +134,12 @@ class PileWatch:
         elif self._is_calm(shot) and not hint.slappable:
             self._aim()
         return seen
+
+    def keep_spare(self, frame: Frame) -> None:
+        """A fast camera's picture that comes too soon after the last to be seen."""
+        if frame.t - self._shots.now > _LEAST_SPARE_S and self._spare_t < self._shots.now:
+            self._shots.keep_spare(TableFrame(frame.t, frame.image, self._shots.last.frame.to_image))
+            self._spare_t = frame.t
 
     def flush(self, hint: Hint) -> list[Watched]:
         now = self._shots.last.t

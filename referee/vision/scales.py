@@ -29,7 +29,7 @@ class Scales:
     def odds(self, question: Question, evidence: Evidence, subject: Subject, answer: str | None = None) -> float:
         """The log-odds of a yes. Only fitting needs to know the `subject`, and the `answer` in question."""
         weights = self._weights[question]
-        return weights["bias"] + sum(weights.get(name, 0) * value for name, value in evidence.items())
+        return weights["bias"] + sum(weights[name] * value for name, value in evidence.items())
 
 
 def chance(log_odds: float) -> float:

@@ -105,6 +105,8 @@ class Watcher:
 
     def _see(self, frame: Frame) -> list[Seen]:
         if frame.t - self._now < _LEAST_GAP_S:
+            if self._locator.pile:
+                self._locator.pile.keep_spare(frame)
             return []
         self._now = frame.t
         with self.stopwatch.stage("steady"):

@@ -90,7 +90,7 @@ def _cut_out(path: Path, finder: HandFinder) -> HandPhoto | None:
     rim = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
     ground, margin = np.median(rim, axis=0), len(picture) // 3
     # MediaPipe misses a hand that fills the picture.
-    hands = finder.find(cv2.copyMakeBorder(picture, *[margin] * 4, cv2.BORDER_CONSTANT, value=ground.tolist()))
+    hands = finder.find(cv2.copyMakeBorder(picture, margin, margin, margin, margin, 0, value=ground.tolist()))
     if not hands:
         return None
     marks = hands[0].points - margin

@@ -18,8 +18,8 @@ def inflated(photo: HandPhoto) -> HandMesh:
     """A right hand, whichever the photo shows."""
     cover, colours, marks = upright(photo)
     solid = (cover > 0.5).view(np.uint8)
-    depth = cv2.distanceTransform(solid, cv2.DIST_L2, 5) - cv2.distanceTransform(1 - solid, cv2.DIST_L2, 5)
-    depth = cv2.GaussianBlur(depth, (5, 5), 0)
+    sharp = cv2.distanceTransform(solid, cv2.DIST_L2, 5) - cv2.distanceTransform(1 - solid, cv2.DIST_L2, 5)
+    depth = cv2.GaussianBlur(sharp, (5, 5), 0)
     y, x = np.mgrid[: round(marks[0, 1] + CUFF_M / _M_PER_PX) : _STEP_PX, : solid.shape[1] : _STEP_PX]
     index = np.arange(y.size).reshape(y.shape)
     squares = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], 2).reshape(-1, 4)

@@ -28,6 +28,7 @@ class Moment:
     t: float
     odds: float = 0.0  # the log-odds that it happened
     heads: Floats = field(default_factory=lambda: np.zeros((LANES, len(Head))))
+    raised: bool = False  # by a stop at the pile, and not by the network
     _said: float = 0.0
     _seen: float = 0.0
 

@@ -124,11 +124,13 @@ class ArmNetwork:
 
 
 class Shots:
-    """The recent shots through a lens, oldest first."""
+    """The recent shots through a lens, oldest first. The last one holds until `now`."""
 
     def __init__(self, network: ArmNetwork, lens: Lens, first: TableFrame) -> None:
-        self.lens = lens
+        self.lens, self.now = lens, first.t
         self.history: deque[Shot] = deque()
+        self._spare: deque[tuple[float, Image]] = deque()
+        self._spare_shots: deque[Shot] = deque()
         self._network = network
         self._table = lens.cut(first, SIDE_PX)
         self._moved_at = np.full((SIDE_PX, SIDE_PX), first.t)
@@ -141,7 +143,7 @@ class Shots:
 
     def see(self, frame: TableFrame) -> Shot | None:
         """None for a picture that shows nothing new at the pile, so soon after the last."""
-        small = self.lens.cut(frame, SIDE_PX)
+        small, self.now = self.lens.cut(frame, SIDE_PX), frame.t
         tones, analysed = tones_of(small), self._analysed
         motion = change(tones, analysed.tones)
         is_due = frame.t - self.last.t >= _REPEAT_S
@@ -161,13 +163,29 @@ class Shots:
             self.history.popleft()
         return shot
 
+    def keep_spare(self, frame: TableFrame) -> None:
+        """A fast camera's picture from between two that are seen. It is looked at only if there is a slap."""
+        self._spare.append((frame.t, self.lens.cut(frame, SIDE_PX)))
+        while self._spare[0][0] < frame.t - HISTORY_S:
+            self._spare.popleft()
+
+    def spares_between(self, start: float, end: float) -> list[Shot]:
+        shots = self._spare_shots = deque(shot for shot in self._spare_shots if shot.t >= start)
+        while self._spare and self._spare[0][0] <= end:
+            t, small = self._spare.popleft()
+            if t >= start:
+                near, tones = self.nearest(t), tones_of(small)
+                motion = change(tones, shots[-1].tones if shots else near.tones)
+                shots.append(self._analyse(replace(near.frame, t=t), small, tones, motion, near.table))
+        return [shot for shot in shots if shot.t <= end]
+
     def aim(self, lens: Lens) -> None:
         """Goes on through another lens."""
         frame = self.last.frame
         small = lens.cut(frame, SIDE_PX)
         self._table, self.lens = carried(self._table, self.lens, lens, small), lens
         self._analysed = self._analyse(frame, small, tones_of(small), np.zeros_like(self.last.motion))
-        self.history = deque([self._analysed])
+        self.history, self._spare, self._spare_shots = deque([self._analysed]), deque(), deque()
 
     def nearest(self, t: float) -> Shot:
         return min(self.history, key=lambda shot: abs(shot.t - t))
@@ -175,11 +193,14 @@ class Shots:
     def between(self, start: float, end: float) -> list[Shot]:
         return [shot for shot in self.history if start <= shot.t <= end]
 
-    def _analyse(self, frame: TableFrame, small: Image, tones: Floats, motion: Floats) -> Shot:
-        maps = self._network.maps(small, self._table)
+    def _analyse(
+        self, frame: TableFrame, small: Image, tones: Floats, motion: Floats, table: Image | None = None
+    ) -> Shot:
+        table = self._table if table is None else table
+        maps = self._network.maps(small, table)
         arm, card = (cv2.resize(maps[layer], (SIDE_PX, SIDE_PX)) > 0 for layer in (Layer.ARM, Layer.CARD))
         outlines, _ = cv2.findContours(arm.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         for outline in outlines:
             if cv2.contourArea(outline) + cv2.arcLength(outline, True) / 2 < _SPECK_AREA * PX_PER_WIDTH**2:
                 cv2.fillPoly(arm.view(np.uint8), [outline], 0)
-        return Shot(frame, self.lens, tones, self._table, maps, arm, card & ~arm, motion)
+        return Shot(frame, self.lens, tones, table, maps, arm, card & ~arm, motion)

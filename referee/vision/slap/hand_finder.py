@@ -21,9 +21,7 @@ class Hand:
     """MediaPipe's 21 points: 0 is the wrist, 5, 9, 13 and 17 the knuckles, 4, 8, 12, 16 and 20 the finger tips."""
 
     points: Points  # 21 x 2, in the picture's pixels
-    depth: Floats  # 21, in pixels from the wrist; less is nearer the camera
     world: Floats  # 21 x 3, in metres from the middle of the hand
-    score: float  # how sure MediaPipe is of left or right, 0.5 to 1: the only score that it gives
 
 
 class HandFinder:
@@ -64,14 +62,10 @@ class HandFinder:
             result = self._landmarker.detect_for_video(picture, self._last_ms)
         else:
             result = self._landmarker.detect(picture)
-        height, width = image.shape[:2]
-        hands = []
-        for marks, world, sides in zip(
-            result.hand_landmarks, result.hand_world_landmarks, result.handedness, strict=True
-        ):
-            xyz = _coordinates(marks) * np.array([width, height, width], np.float32)
-            hands.append(Hand(xyz[:, :2].copy(), xyz[:, 2].copy(), _coordinates(world), float(sides[0].score)))
-        return hands
+        size, found = np.array(image.shape[1::-1], np.float32), (result.hand_landmarks, result.hand_world_landmarks)
+        return [
+            Hand(_coordinates(marks)[:, :2] * size, _coordinates(world)) for marks, world in zip(*found, strict=True)
+        ]
 
     def close(self) -> None:
         """Safe to call twice."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from referee.base.arrays import Floats
 from referee.base.language import later
 from referee.rules.observations import Slap
-from referee.vision.closeup.shots import Shot, area, within
+from referee.vision.closeup.shots import Shot, area, differs, within
 from referee.vision.view import PhotoFinish
 
 _HOVER_S = 1.3  # a hand that stays longer has come down
@@ -15,15 +15,19 @@ _HAND_AREA = 0.15  # square widths
 
 @dataclass
 class Hover:
-    """`slap` is what to report if it proves to be one, and `clock` where its arm comes from."""
+    """`slap` is what to report if it proves to be one, and `clock` where its arm comes from. It lay as in `shot`."""
 
     slap: Slap
     clock: float
     finish: PhotoFinish
+    shot: Shot
     left_t: float | None = None
 
     def follow(self, shot: Shot, pile: Floats) -> None:
-        if self.left_t is None and area(shot.arm & shot.reaching_from(self.clock) & within(pile, 0.6)) < _HAND_AREA:
+        """The arm network may not see the hand at all, so it has left only once the picture has changed too."""
+        there = within(pile, 0.6)
+        masked = area(shot.arm & shot.reaching_from(self.clock) & there) >= _HAND_AREA
+        if self.left_t is None and not masked and area(differs(shot.tones, self.shot.tones) & there) > 3 * _HAND_AREA:
             self.left_t = shot.t
 
     def has_come_down(self, now: float) -> bool:

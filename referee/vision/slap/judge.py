@@ -1,5 +1,8 @@
 """The slap judge: weighs whether a hand came down, has the first one named, and keeps the frames that show it."""
 
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from referee.base.arrays import Floats
@@ -12,13 +15,13 @@ from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, Shots
 from referee.vision.scales import Evidence, Scales, chance
 from referee.vision.seats.seating import Seating
-from referee.vision.slap.landmarks import ON_PILE_WIDTHS, Landmarks, Pose
-from referee.vision.slap.order import Order, OrderNetwork
-from referee.vision.slap.verdict import decide
+from referee.vision.slap.landmarks import ON_PILE_WIDTHS, Followed, Landmarks
+from referee.vision.slap.order import AFTER_S, Order, OrderNetwork
+from referee.vision.slap.verdict import Verdict, decide
 from referee.vision.view import HandView, PhotoFinish, Still
 
-_QUICK_S = 0.22  # after the first touch: long enough for a heap to settle, short enough to seem instant
-_DOWN_S = 0.08  # after it, the first hand is sharp and has not yet rebounded
+_QUICK_S = 0.21  # after the first touch: long enough for a heap to settle, short enough to seem instant
+_DOUBTFUL_S = 0.27  # a name that is not sure by then gains little from waiting
 _HEAPED_S, _BURIED_AREA = 0.15, 0.5  # by when a heap has formed, and how many square widths show of its lower hand
 _HOPELESS_ODDS = -5.0  # MediaPipe cannot make a slap of this, so it is not asked
 _STILL_PX = 320
@@ -29,46 +32,37 @@ class SlapJudge:
     def __init__(self, scales: Scales, stopwatch: Stopwatch) -> None:
         self._scales, self._stopwatch = scales, stopwatch
         self._landmarks, self._orders = Landmarks(), OrderNetwork()
-        self._poses: tuple[Moment, list[Pose]] | None = None
+        self._looked_t = WeakKeyDictionary[Moment, float]()  # a moment's time drifts, and each new shot is a new look
 
     def judge(
         self, moment: Moment, shots: Shots, pile: Floats, seating: Seating, hint: Hint, *, last: bool
-    ) -> Slap | None:
+    ) -> Verdict | None:
         """The slap, as soon as it is plain. A doubtful one waits for the `last` chance, and an unlikely one is None."""
-        if moment.odds > 0:
-            self._orders.prepare(shots, moment.t)
-        if moment.odds < _HOPELESS_ODDS or not (last or (shots.last.t - moment.t > _QUICK_S and moment.odds > 0)):
+        if moment.odds < _HOPELESS_ODDS or not (last or moment.odds > 0):
             return None
-        if self._poses is None or self._poses[0] is not moment:
-            with self._stopwatch.stage("mediapipe"):
-                self._poses = moment, self._landmarks.poses(shots.nearest(moment.t + _DOWN_S), pile)
-        poses, order = self._poses[1], self._orders.order(shots, moment.t)
-        touch = chance(self._scales.odds("slap", _evidence(moment, order, poses), moment))
+        self._orders.prepare(shots, moment.t)
+        # A hand with a head start can still win, for as long as the order network can see it.
+        age_s, wait_s = shots.now - moment.t, min(_QUICK_S + hint.head_start_s, AFTER_S)
+        with self._stopwatch.stage("mediapipe"):
+            t = self._looked_t.setdefault(moment, moment.t)
+            hands = self._landmarks.follow(shots, t, pile, doubted=last)
+        if not (last or age_s > wait_s):
+            return None
+        order = self._orders.order(shots, moment.t)
+        touch = chance(self._scales.odds("slap", _evidence(moment, order, hands), moment))
         if touch < (0.5 if last else SURE):
             return None
-        verdict = decide(
-            moment, order, poses, seating, self._scales, heaped=_is_heap(shots.nearest(moment.t + _HEAPED_S))
-        )
-        if verdict is None:
+        heaped = _is_heap(shots.nearest(moment.t + _HEAPED_S))
+        if (verdict := decide(moment, order, hands, seating, self._scales, heaped=heaped)) is None:
             return None
+        slap = replace(verdict.slap, touch_confidence=touch)
         # The hand that counts may still be on its way, behind that of a player who is out.
-        counts = not hint.turns.order or verdict.player in (None, *hint.playing)
-        if not (last or (counts and (is_sure(verdict.confidence) or shots.last.t - moment.t > 1.4 * _QUICK_S))):
+        counts = not hint.turns.order or slap.player in (None, *hint.playing)
+        if not (last or (counts and (is_sure(slap.confidence) or age_s > _DOUBTFUL_S))):
             return None
-        if verdict.player:
-            seating.learn(verdict.player, order.clock, verdict.left, False)
-        return Slap(
-            moment.t,
-            verdict.player,
-            verdict.order,
-            verdict.margin_ms,
-            verdict.confidence,
-            verdict.reason,
-            touch,
-            verdict.order_confidence,
-            verdict.lags_ms,
-            tuple(10 + lag_ms / 8 if index else 0 for index, lag_ms in enumerate(verdict.lags_ms)),
-        )
+        if slap.player:
+            seating.learn(slap.player, verdict.clock, verdict.left, False)
+        return replace(verdict, slap=slap)
 
     @staticmethod
     def is_over(moment: Moment, now: float) -> bool:
@@ -98,14 +92,22 @@ def _is_heap(shot: Shot) -> bool:
     return bool(np.count_nonzero(buried) > _BURIED_AREA * MAP_PX_PER_WIDTH**2)
 
 
-def _evidence(moment: Moment, order: Order, poses: list[Pose]) -> Evidence:
+def _evidence(moment: Moment, order: Order, hands: Followed) -> Evidence:
     """Only what the hands did. Children hover most when there is a pattern, so one is no sign of a slap."""
-    down = poses[0] if poses and poses[0].is_on_pile else None
+    landmarks = dict.fromkeys(("down", "flat", "came", "stayed"), 0.0)
+    # A hand that is still blurred at the touch may show in the heap.
+    for pose in [pose for pose in (*hands.at, *hands.after) if pose.is_on_pile][:1]:
+        came, left = (Followed.moved_widths(pose, each) for each in (hands.before, hands.after if hands.down else ()))
+        landmarks = {
+            "down": 1,
+            "flat": max((pose.straight - 0.9) / 0.1, -2),
+            "came": 1 if came is None else min(came, 1),  # a lunge is too blurred to be found
+            "stayed": 0 if left is None else 1 - min(2 * left, 2),
+        }
     return {
-        "noticed": moment.odds / 3,
-        "ordered": min(max(order.odds, -9), 9) / 3,
-        "hand_down": down is not None,
-        "hand_flat": max((down.straight - 0.9) / 0.1, -2) if down else 0,
-        "palm_down": 1 - min(down.palm_widths, 2) if down else 0,
-        "hand_short": down is None and bool(poses) and poses[0].gap_widths < 2 * ON_PILE_WIDTHS,
+        "noticed": max(moment.odds, _HOPELESS_ODDS) / 3 * hands.trust,
+        "ordered": min(max(order.odds, -9), 9) / 3 * hands.trust,
+        "hand_short": not landmarks["down"] and bool(hands.at) and hands.at[0].gap_widths < 2 * ON_PILE_WIDTHS,
+        **{f"hand_{name}": value for name, value in landmarks.items()},
+        **{f"unmasked_{name}": value * (1 - hands.trust) for name, value in landmarks.items()},
     }

@@ -16,6 +16,7 @@ from referee.vision.closeup.flow import FLOWS, flows_of
 from referee.vision.closeup.heads import LAG_UNIT_S
 from referee.vision.closeup.lanes import FEATURES, LANES, lane_chances, lanes_of, likeliest_clock
 from referee.vision.closeup.shots import Shot, Shots
+from referee.vision.scales import chance
 
 
 class Head(IntEnum):
@@ -37,6 +38,7 @@ BEFORE_S, AFTER_S = 0.3, 0.33  # of the first touch
 INPUTS = FEATURES + FLOWS + 2  # and the time since the touch, and whether there is a shot at all
 
 _LOOK_BACK_S = BEFORE_S + 0.1  # a flow needs the shot before
+_SECOND_VIEW_SHARE = 0.7  # fewer spare pictures are only a camera's uneven timing
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,20 @@ class Order:
     def odds(self) -> float:
         """That a hand had come down by the time that was asked about."""
         return float(self.heads[:, Head.SLAPPED].mean())
+
+    @property
+    def tied(self) -> float:
+        """The chance of a dead heat."""
+        return chance(float(self.heads[:, Head.TIED].mean()))
+
+    @property
+    def after_s(self) -> float:
+        """From the time that was asked about to the first touch."""
+        return float(self.heads[:, Head.TIME].mean()) * LAG_UNIT_S
+
+    def spread_s(self, lane: int) -> float:
+        """The standard deviation of that hand's lag."""
+        return float(np.exp(self.heads[lane, Head.SPREAD])) * LAG_UNIT_S
 
     @property
     def lanes(self) -> Floats:
@@ -73,13 +89,19 @@ class OrderNetwork:
         self._network = Network(model)
         self._rows = WeakKeyDictionary[Shot, Floats]()
 
-    def prepare(self, shots: Shots, t: float) -> tuple[Floats, Floats]:
-        """The rows of a slap at `t`, and their ages. They are kept, so an early call saves time at the verdict."""
-        around = shots.between(t - _LOOK_BACK_S, t + AFTER_S)
-        return rows_of(around, self._rows), np.array([shot.t - t for shot in around[1:]])
+    def prepare(self, shots: Shots, t: float) -> list[tuple[Floats, Floats]]:
+        """The rows of a slap at `t`, and their ages. They are kept, so an early call saves time at the verdict.
+
+        The network knows 30 pictures a second. A fast camera's spare ones are a second view of the slap.
+        """
+        start, end = t - _LOOK_BACK_S, t + AFTER_S
+        usual, spare = shots.between(start, end), shots.spares_between(start, end)
+        views = [usual, spare] if len(spare) >= _SECOND_VIEW_SHARE * len(usual) else [usual]
+        return [(rows_of(view, self._rows), np.array([shot.t - t for shot in view[1:]])) for view in views]
 
     def order(self, shots: Shots, t: float) -> Order:
-        return Order(self._network.run(window(*self.prepare(shots, t))[None])[0][0])
+        heads = [self._network.run(window(*view)[None])[0][0] for view in self.prepare(shots, t)]
+        return Order(np.mean(heads, axis=0))
 
 
 def rows_of(shots: Sequence[Shot], known: MutableMapping[Shot, Floats]) -> Floats:

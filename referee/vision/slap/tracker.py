@@ -1,6 +1,6 @@
 """Follows each moment that may be a slap until it is judged, and reports one slap for each top card."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from referee.vision.scales import PLAIN_ODDS
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.hover import Hover
 from referee.vision.slap.judge import SlapJudge
+from referee.vision.slap.stops import Stops
+from referee.vision.slap.verdict import Verdict
 from referee.vision.view import PhotoFinish
 
 _NOTICING_S = 0.075  # after a touch, before the cards under it are asked for
@@ -31,6 +33,7 @@ class SlapTracker:
         self._moments: dict[Moment, bool] = {}  # those still being judged, and whether their cards have been asked for
         self._unpictured: list[Slap] = []  # their photo finishes wait a frame, so that no call waits for them
         self._hover: Hover | None = None
+        self._stops = Stops(shots)
 
     @property
     def is_judging(self) -> bool:
@@ -41,8 +44,10 @@ class SlapTracker:
         times = [moment.t for moment in self._moments if moment.odds > 0]
         return min(self._hover.slap.t if self._hover else np.inf, *times, np.inf)
 
-    def notice(self, moments: Iterable[Moment]) -> None:
-        self._moments |= dict.fromkeys(moments, False)
+    def notice(self, moments: Sequence[Moment], pile: Floats) -> None:
+        """Takes each shot's new moments, of every kind."""
+        slaps = [moment for moment in moments if moment.kind == "slap"]
+        self._moments |= dict.fromkeys([*slaps, *self._stops.see(moments, pile)], False)
 
     def pop_touches(self) -> list[float]:
         """The times of those whose cards must now be reported, since the rules judge a slap by what it lands on."""
@@ -60,10 +65,10 @@ class SlapTracker:
             # What follows a slap, until the next card, is taking, tugging and arguing.
             is_open = landed_t is not None and not hint.taker and self.slapped_t <= landed_t
             last = ending or self._is_due(moment)
-            slap = self._judge.judge(moment, self._shots, pile, self._seating, hint, last=last) if is_open else None
-            if slap:
-                slaps += self._report(slap, moment, hint, ending)
-            if slap or last:
+            verdict = is_open and self._judge.judge(moment, self._shots, pile, self._seating, hint, last=last)
+            if verdict:
+                slaps += self._report(verdict, moment, hint, ending)
+            if verdict or last:
                 del self._moments[moment]
         return slaps
 
@@ -82,10 +87,12 @@ class SlapTracker:
         later = any(other.t > moment.t and other.odds > PLAIN_ODDS for other in self._moments)
         return (later and moment.odds < PLAIN_ODDS) or self._judge.is_over(moment, self._shots.last.t)
 
-    def _report(self, slap: Slap, moment: Moment, hint: Hint, ending: bool) -> list[Slap]:
-        slap, self._hover, self.newest = self._hover.followed_by(slap) if self._hover else slap, None, moment
+    def _report(self, verdict: Verdict, moment: Moment, hint: Hint, ending: bool) -> list[Slap]:
+        slap = self._hover.followed_by(verdict.slap) if self._hover else verdict.slap
+        self._hover, self.newest = None, moment
         if hint.slappable and (slap.touch_confidence or 1) < _AWARDING and not ending:
-            self._hover = Hover(slap, moment.clock, self._judge.finish(slap, self._shots, self._seating))
+            finish = self._judge.finish(slap, self._shots, self._seating)
+            self._hover = Hover(slap, verdict.clock, finish, self._shots.nearest(slap.t + _NOTICING_S))
             return []
         self._unpictured.append(slap)
         if not hint.turns.order or set(slap.order) & hint.playing:

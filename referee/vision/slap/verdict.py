@@ -1,99 +1,113 @@
 """Names the first hand of a slap and those that followed, or says that it cannot."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.language import later
-from referee.rules.doubt import NAMED, SURE
+from referee.rules.doubt import NAMED
+from referee.rules.observations import Slap
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.closeup.moments import Moment
-from referee.vision.scales import Scales, chance, log_odds
+from referee.vision.scales import Evidence, Scales, chance, log_odds
 from referee.vision.seats.seating import Seating
-from referee.vision.slap.landmarks import Pose
+from referee.vision.slap.landmarks import SAME_HAND_HOURS, Followed, Pose
 from referee.vision.slap.order import Head, Order
 
-_SAME_HAND_HOURS = 0.9
 _SIDE_ODDS = 1.5  # what MediaPipe's "left" or "right" is worth
 _TOGETHER_S = 0.033  # a frame
+_MOST_RETIMED_S = 0.1  # more might put the slap before its card
+_STILL_WIDTHS = 0.25
 
 
 @dataclass(frozen=True)
 class Verdict:
-    player: str | None
-    order: tuple[str, ...]
-    margin_ms: float | None
-    confidence: float
-    reason: str
-    left: float = 0  # the log-odds that the first hand is a left one
-    order_confidence: float | None = None
-    lags_ms: tuple[float, ...] = ()
+    slap: Slap
+    clock: float  # where the first hand comes from
+    left: float = 0  # the log-odds that it is a left one
 
 
 def decide(
-    moment: Moment, order: Order, poses: Sequence[Pose], seating: Seating, scales: Scales, *, heaped: bool
+    moment: Moment, order: Order, hands: Followed, seating: Seating, scales: Scales, *, heaped: bool
 ) -> Verdict | None:
     """None if there are no seats for the hands to belong to. They are `heaped` if one plainly lies under another."""
-    down = [pose for pose in poses if pose.is_on_pile]
-    lefts = order.heads[:, Head.LEFT] + sum((_near(pose) * (2 * pose.left - 1) * _SIDE_ODDS for pose in down), 0.0)
+    sides = (_near(pose) * (2 * pose.left - 1) * _SIDE_ODDS for pose in hands.down)
+    lefts = order.heads[:, Head.LEFT] + sum(sides, 0.0)
     owners = seating.owners(order.lanes, lefts, False)
     if not owners:
         return None
     first = max(owners, key=owners.__getitem__)
-    lags_s = {name: lag_s for name, lag_s in _hands(order, lefts, seating).items() if name != first}
-    rivals = sorted(lags_s, key=lags_s.__getitem__)
-    # The hand that MediaPipe sees whole is the top one of a heap, so it is the first only if it is alone.
-    whole = sum(2 * seating.chances(pose.clock)[first] - 1 for pose in down)
-    noticed = seating.owners(moment.lanes, lefts, False)[first]
+    rivals = {name: lane for name, lane in _hands(order, lefts, seating).items() if name != first}
+    noticed = None if moment.raised else seating.owners(moment.lanes, lefts, False)[first]
     evidence = {
-        "ordered": log_odds(owners[first]) / 3,
-        "noticed": log_odds(noticed) / 3,
+        "ordered": log_odds(owners[first] * (1 - order.tied)) / 3 * hands.trust,
+        "noticed": 0 if noticed is None else log_odds(noticed) / 3 * hands.trust,
         "alone": not rivals,
-        "whole_in_heap": whole * bool(rivals),
-        "whole_alone": whole * (not rivals),
+        # Such a heap hides another arm from the same side, which may be a neighbour's.
+        "hidden_arm": heaped and not rivals,
+        **_second_opinion(hands, order, seating, first, alone=not rivals),
     }
     confidence = chance(scales.odds("first", evidence, moment, first))
-    hands, margin_ms = (first, *rivals), 1000 * max(lags_s[rivals[0]], 0) if rivals else None
-    lags_ms = (0.0, *(1000 * max(lags_s[name], 0) for name in rivals))
-    # Hands within a frame of each other may truly have tied, and then the networks can be sure of either.
-    # Only a heap, in which the first lies lowest, still tells, and within half a frame only a very plain one.
-    lag_s = lags_s[rivals[0]] if rivals else np.inf
-    # A heap in which only one arm shows hides another from the same side, which may be a neighbour's.
-    least = SURE if lag_s < _TOGETHER_S / 2 or (heaped and not rivals) else NAMED
-    if confidence < least or (lag_s < _TOGETHER_S and not heaped):
-        runner_up = sorted(owners, key=owners.__getitem__)[-2:-1]
-        reason = later("too close to call") if rivals else later("could not tell whose hand")
-        hands = hands if rivals else (first, *runner_up)
-        return Verdict(None, hands, margin_ms, confidence, reason, lags_ms=lags_ms if rivals else ())
-    reason = (
-        later("the only hand")
-        if not rivals
-        else later("stopped first")
-        if lags_s[rivals[0]] > _TOGETHER_S
-        else later("at the bottom of the heap")
-    )
-    return Verdict(
+    if hands.trust < 0.5:
+        # MediaPipe sees the top of a heap and not what lies under it, so alone it names nobody.
+        names = filter(None, (seating.nearest(pose.clock) for pose in (*hands.down, *hands.after) if pose.is_on_pile))
+        reason = later("could not tell whose hand")
+        clock = hands.down[0].clock if hands.down else order.clock
+        return Verdict(Slap(moment.t, None, tuple(dict.fromkeys(names)), None, 0.0, reason), clock)
+    lags_ms = tuple(1000 * max(order.lags_s[lane], 0) for lane in rivals.values())
+    slap = Slap(
+        moment.t + float(np.clip(order.after_s, -_MOST_RETIMED_S, _MOST_RETIMED_S)),
         first,
-        hands,
-        margin_ms,
+        (first, *rivals),
+        lags_ms[0] if rivals else None,
         confidence,
-        reason,
-        float(order.lanes @ lefts),
-        _later_chance(order, lefts, seating, first) if rivals else None,
-        lags_ms,
+        _reason(lags_ms, heaped=heaped),
+        lags_ms=(0.0, *lags_ms),
+        spreads_ms=(0.0, *(1000 * order.spread_s(lane) for lane in rivals.values())),
     )
+    if confidence >= NAMED:
+        slap = replace(slap, order_confidence=_later_chance(order, lefts, seating, first) if rivals else None)
+    elif rivals:
+        slap = replace(slap, player=None, reason=later("too close to call"))
+    else:
+        either = (first, *sorted(owners, key=owners.__getitem__)[-2:-1])
+        slap = Slap(slap.t, None, either, None, confidence, later("could not tell whose hand"))
+    return Verdict(slap, order.clock, float(order.lanes @ lefts))
 
 
-def _hands(order: Order, lefts: Floats, seating: Seating) -> dict[str, float]:
-    """How long after the first touch each player's hand came."""
-    lags_s: dict[str, float] = {}
-    for lane, lag_s in order.lags_s.items():
+def _second_opinion(hands: Followed, order: Order, seating: Seating, first: str, *, alone: bool) -> Evidence:
+    def own(pose: Pose) -> float:
+        return 2 * seating.chances(pose.clock)[first] - 1
+
+    def is_known(pose: Pose) -> bool:
+        return any(clock_gap_hours(CLOCKS[lane], pose.clock) < 2 * SAME_HAND_HOURS for lane in order.lags_s)
+
+    # The hand that shows whole is the top one of a heap, so it is the first only if it is alone.
+    whole = sum(own(pose) for pose in hands.down)
+    stopped = [pose for pose in hands.down if (Followed.moved_widths(pose, hands.after) or 1) < _STILL_WIDTHS]
+    return {
+        "whole_in_heap": whole * (not alone),
+        "whole_alone": whole * alone,
+        "on_top": sum(own(pose) for pose in hands.after if pose.is_on_pile) * (not alone),
+        "stranger": any(own(pose) < 0 and not is_known(pose) for pose in stopped),
+    }
+
+
+def _reason(lags_ms: tuple[float, ...], *, heaped: bool) -> str:
+    if not lags_ms:
+        return later("the only hand")
+    return later("at the bottom of the heap") if heaped and lags_ms[0] < 1000 * _TOGETHER_S else later("stopped first")
+
+
+def _hands(order: Order, lefts: Floats, seating: Seating) -> dict[str, int]:
+    """The lane of each player's first hand, in their order."""
+    lanes: dict[str, int] = {}
+    for lane in sorted(order.lags_s, key=order.lags_s.__getitem__):
         if name := seating.nearest(CLOCKS[lane], lefts[lane]):
-            lags_s[name] = min(lag_s, lags_s.get(name, np.inf))
-    return lags_s
+            lanes.setdefault(name, lane)
+    return lanes
 
 
 def _later_chance(order: Order, lefts: Floats, seating: Seating, first: str) -> float:
@@ -107,4 +121,4 @@ def _later_chance(order: Order, lefts: Floats, seating: Seating, first: str) -> 
 
 
 def _near(pose: Pose) -> Floats:
-    return np.array([clock_gap_hours(clock, pose.clock) < _SAME_HAND_HOURS for clock in CLOCKS], float)
+    return np.array([clock_gap_hours(clock, pose.clock) < SAME_HAND_HOURS for clock in CLOCKS], float)
