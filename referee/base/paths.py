@@ -13,6 +13,17 @@ _SHIPPED = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.par
 MODELS = _SHIPPED / "models"
 BUILTIN_DECK = _SHIPPED / "datasets" / "deck"
 DEMO = _SHIPPED / "datasets" / "demo"
+NETWORKS_VARIABLE = "REFEREE_NETWORKS"
+
+
+def tuned_networks() -> Path | None:
+    """The folder that `python -m referee.training tune` wrote, if the user has named one."""
+    folder = os.environ.get(NETWORKS_VARIABLE)
+    return Path(folder).expanduser() if folder else None
+
+
+def network_file(name: str) -> Path:
+    return (tuned_networks() or MODELS) / name
 
 
 def cache_dir() -> Path:

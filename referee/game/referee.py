@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from referee.base.errors import InputError
+from referee.base.paths import tuned_networks
 from referee.game.senses import Ears, Eyes
 from referee.log.file import GameLog, read_log
 from referee.log.lines import checked
@@ -85,6 +86,7 @@ class Referee:
         self._watcher = watcher or _make_watcher(faces, self._seats() if setup.seats else None)
         self._listener = (listener or _make_listener(self._seats())) if setup.listening else None
         try:
+            extra = {**(extra or {}), "networks": str(networks)} if (networks := tuned_networks()) else extra
             self._log = LogWriter(log_path, None if past else setup, extra) if log_path else None
         except InputError:
             self._watcher.close()

@@ -85,6 +85,19 @@ def scales(folder: Folder, games: Count = 40, passes: Count = 1, out: Path = MOD
 
 
 @app.command()
+def tune(
+    games: Annotated[Path, typer.Argument(help="A folder of reviewed games: logs with their videos.")],
+    out: Annotated[Path, typer.Argument(help="The folder for the networks.")],
+    steps: Count = 400,
+    deck: Annotated[Path | None, typer.Option(help="The deck, if not the one that each log names.")] = None,
+) -> None:
+    """Train the arm, moments and order networks further on a family's own games."""
+    from referee.training.tuning.train import tune
+
+    tune(games, out, steps, deck)
+
+
+@app.command()
 def stop(
     speech: Speech,
     words: Annotated[list[Path], typer.Argument(help='Folders of recordings of anything but "stop".')],
@@ -113,6 +126,22 @@ def score_cards(seed: int = 1000, decks: Count = 50) -> None:
     from referee.training.finder.score import report
 
     report(seed, decks)
+
+
+@app.command()
+def score_arms(hands: Hands, tables: Count = 30, model: Path | None = None) -> None:
+    """Score the arm network on photographed hands that it never trained on."""
+    from referee.training.arms.score import report
+
+    report(hands, tables, model)
+
+
+@app.command()
+def score_landmarks(games: Annotated[Path, typer.Argument(help="A folder of videos with their truth.")]) -> None:
+    """Score MediaPipe alone, with the arm network lost at every slap."""
+    from referee.training.calibration.score import report
+
+    report(games)
 
 
 @app.command()

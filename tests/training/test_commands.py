@@ -108,7 +108,7 @@ def test_the_report_puts_each_miss_in_its_own_rows(simulator, tmp_path):
 def test_a_trainer_without_torch_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "referee.training.order.train", raising=False)
-    monkeypatch.setattr(sys, "argv", ["training", "order", str(tmp_path / "clips")])
+    monkeypatch.setattr(sys, "argv", ["training", "order", str(tmp_path / "clips"), "hands"])
     with pytest.raises(SystemExit, match=r"needs torch: pip install"):
         main()
     assert not list(tmp_path.iterdir())

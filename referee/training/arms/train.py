@@ -83,7 +83,7 @@ def _losses(net: ArmNet, batch: Batch) -> Tensor:
     )
 
 
-def _export(net: ArmNet, examples: Tensor, folder: Path, out: Path) -> None:
+def export(net: ArmNet, examples: Tensor, folder: Path, out: Path) -> None:
     """In whole numbers, which is a third quicker. The last layers keep their fractions, for the palms' places."""
     exact = folder / "exact.onnx"
     torch.onnx.export(net.eval(), (examples[:1],), exact, input_names=["pictures"], opset_version=17, dynamo=False)
@@ -110,4 +110,4 @@ def rebuild(folder: Path, hands: Path, seed: int, scenes: int, steps: int, out: 
     kernels = [block[0].weight for block in net.modules() if isinstance(block, Block)]
     run = cache_folder(drawn, "training", __name__, steps)
     train_loop(net, kernels, lambda rng: _batch(seen, rng), _losses, checks, steps, run)
-    _export(net, torch.cat([batch["pictures"] for batch in checks]), run, out)
+    export(net, torch.cat([batch["pictures"] for batch in checks]), run, out)

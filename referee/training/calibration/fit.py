@@ -13,31 +13,7 @@ from referee.training.common.cache import cache_folder
 from referee.vision.scales import Question
 
 # The first pass plays with these, and a weight stays near them where the games say little about it.
-_GUESSES: dict[str, dict[str, float]] = {
-    "card": {"bias": -1, "noticed": 3, "new_face": 7, "novel": 5, "old_in_view": -3, "replaced": 2.5}
-    | {"hasty": -2, "elusive": -7, "apart": -5, "lacked": -1.5, "after_slap": -1.5, "after_win": -2.5, "unseen": -7}
-    | {"others_stayed": 2, "top_stayed": 2, "pushed": -12, "uncovered": -5, "lingered": -3, "slapping": -7.0}
-    | dict.fromkeys(("buried_face", "found", "fresh", "old", "same_face", "turned", "unnoticed"), 0)
-    | {"misshapen": -4.0},
-    "face": {
-        "bias": -1,
-        "named": 3,
-        "clean": 1,
-        "score": 1,
-        "lead": 1,
-        "old": -5,
-        "off_place": -1,
-        "lacked": -2,
-        "grouped": -2,
-        "digit_held": -3,
-    }
-    | dict.fromkeys(("buried_face", "found", "hidden", "replaced", "same_face", "twin"), 0),
-    "slap": {"bias": 0.3, "noticed": 1.5, "ordered": 1.8}
-    | {"hand_down": 0.5, "hand_flat": 0.5, "hand_came": 0.3, "hand_stayed": 0.3, "hand_short": -1}
-    | {"unmasked_down": -0.5, "unmasked_flat": 1, "unmasked_came": 1, "unmasked_stayed": 1},
-    "first": {"bias": 0, "ordered": 2.2, "noticed": 0.8, "alone": 0, "hidden_arm": -1.5}
-    | {"whole_in_heap": -0.3, "whole_alone": 0.5, "on_top": -0.2, "stranger": -3},
-}
+_GUESSES: dict[str, dict[str, float]] = json.loads(Path(__file__).with_name("guesses.json").read_bytes())
 # Of a weight about its guess, from leaving out one game at a time. Slaps are too few to move theirs far.
 _SPREADS = {"card": 1.5, "face": 1.5, "slap": 0.5, "first": 0.6}
 # The share of answers that no evidence foretells, such as a flinch that a camera above cannot tell from a slap.

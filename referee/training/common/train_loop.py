@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from referee.base.files import write_whole
 from referee.training.common.optimiser import Optimiser
 
 Batch: TypeAlias = dict[str, Tensor]
+_Result = TypeVar("_Result")
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 PEAK_RATE = 4e-3
@@ -31,10 +32,10 @@ def forward(net: nn.Module, given: Tensor) -> Any:
         return net(given if _HAS_BFLOAT16 else given.float())
 
 
-def in_own_process(work: Callable[..., None], *arguments: object) -> None:
+def in_own_process(work: Callable[..., _Result], *arguments: object) -> _Result:
     """For work that renders: Mesa and torch each bring an LLVM, and a process with the first crashes on the second."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(work, *arguments).result()
+        return pool.submit(work, *arguments).result()
 
 
 def train_loop(
@@ -70,7 +71,7 @@ def train_loop(
                 net.eval()
                 unseen = [losses(batch) for batch in checks]
                 net.train()
-            for name, rows in (("trained", recent), ("checked", unseen)):
+            for name, rows in (("trained", recent), ("checked", unseen))[: 1 + bool(unseen)]:
                 means = torch.stack(rows).mean(0).cpu().numpy().round(3)
                 print(step, f"{time.process_time():.0f} s", name, *means, flush=True)
             recent.clear()

@@ -1,6 +1,5 @@
 """A clip as the network gets it: the lanes of each shot, and what should be said of each."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +37,9 @@ def watch_clip(video: Path, network: ArmNetwork) -> tuple[Floats, Floats]:
     return np.array(times), np.round(np.array(lanes) * LEVELS).astype(np.int8)
 
 
-def answers(truth: Path, times: Floats) -> dict[str, Floats]:
+def answers(clip: dict[str, Any], times: Floats) -> dict[str, Floats]:
     """Whatever is all zero has no right answer."""
-    clip, count = json.loads(truth.read_text()), len(times)
+    count = len(times)
     acts = {kind: [act for act in clip["acts"] if act["kind"] == kind] for kind in ("card", "touch", "take")}
     acts["slap"] = [act for act in acts["touch"] if act["t"] == act["since_t"]]
     said = {

@@ -1,5 +1,7 @@
 """Trains the moments network from a seed."""
 
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from referee.base.arrays import Floats
 from referee.training.common.cache import cache_folder
 from referee.training.common.clip_folders import ClipFolders, clip_folders
 from referee.training.common.train_loop import Batch, forward, in_own_process, train_loop
@@ -21,16 +24,18 @@ _WARMING_SHOTS = 14  # at the start of a stretch, which the network sees too lit
 _CHECKED_SHARE = 0.03  # of the clips are not trained on
 
 
-def _load(folders: ClipFolders, seeds: range) -> list[Batch]:
-    clips = []
+def _load(folders: ClipFolders, seeds: range) -> Iterator[dict[str, Floats]]:
     for seed in seeds:
         times, lanes = folders.seen(seed)
-        arrays = answers(folders.truth(seed), times) | {"shots": lanes}
-        clips.append({name: torch.from_numpy(values) for name, values in arrays.items()})
-    return [clip for clip in clips if len(clip["shots"]) >= _SHOTS]
+        yield answers(json.loads(folders.truth(seed).read_bytes()), times) | {"shots": lanes}
 
 
-def _batch(clips: list[Batch], rng: np.random.Generator, augmented: bool) -> Batch:
+def long_enough(clips: Iterable[dict[str, Floats]]) -> list[Batch]:
+    kept = (clip for clip in clips if len(clip["shots"]) >= _SHOTS)
+    return [{name: torch.from_numpy(values) for name, values in clip.items()} for clip in kept]
+
+
+def batch_of(clips: list[Batch], rng: np.random.Generator, augmented: bool) -> Batch:
     stretches = []
     for index in rng.integers(len(clips), size=_GAMES):
         spare = len(clips[index]["shots"]) - _SHOTS
@@ -54,7 +59,7 @@ def _mirrored(stretch: Batch) -> Batch:
     return stretch
 
 
-def _losses(net: MomentsNet, batch: Batch) -> Tensor:
+def losses_of(net: MomentsNet, batch: Batch) -> Tensor:
     def mean(losses: Tensor, weights: Tensor) -> Tensor:
         return (losses * weights).sum() / (weights.sum() + 1)
 
@@ -89,11 +94,15 @@ def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: 
     folders, seeds = clip_folders(folder, film_clip, watch_clip, hands, arms), range(FIRST_SEED, FIRST_SEED + count)
     in_own_process(folders.fill, seeds)
     torch.manual_seed(0)
-    clips, net = _load(folders, seeds), MomentsNet()
+    clips, net = long_enough(_load(folders, seeds)), MomentsNet()
     checked = max(round(len(clips) * _CHECKED_SHARE), 1)
-    checks = [_batch(clips[:checked], np.random.default_rng(each), False) for each in range(12)]
+    checks = [batch_of(clips[:checked], np.random.default_rng(each), False) for each in range(12)]
     linear = (layer.weight for layer in net.modules() if isinstance(layer, nn.Linear))
     kernels = [kernel for kernel in linear if len(kernel) >= len(net.own.weight.T)]
     run = cache_folder(folders.watched, "training", __name__, count, steps)
-    train_loop(net, kernels, lambda rng: _batch(clips[checked:], rng, True), _losses, checks, steps, run)
+    train_loop(net, kernels, lambda rng: batch_of(clips[checked:], rng, True), losses_of, checks, steps, run)
+    export(net, out)
+
+
+def export(net: MomentsNet, out: Path) -> None:
     torch.onnx.export(OneShot(net), (OneShot.example(),), out, input_names=["lanes"], opset_version=17, dynamo=False)

@@ -23,6 +23,7 @@ from referee.vision.closeup.heads import LAG_UNIT_S
 from referee.vision.closeup.lanes import FEATURES, LANES, STRIP, Cell, Vote
 from referee.vision.slap.order import AFTER_S, INPUTS, SHOTS, Head, window
 
+EXAMPLE = torch.zeros(1, SHOTS, LANES, INPUTS)
 _SLAPS = 32  # in a batch
 _CHECKED_SHARE = 0.03  # of the clips are not trained on
 _MISTIMED_S = 0.03  # the moments network's usual error in the time of a slap
@@ -111,12 +112,12 @@ def _augment(given: Tensor, rng: Generator) -> None:
     given[..., FEATURES:-2] *= float(np.exp(rng.normal(0, 0.1)))
 
 
-def _batch(views: list[View], rng: Generator, augmented: bool) -> Batch:
+def batch_of(views: list[View], rng: Generator, augmented: bool) -> Batch:
     examples = [_example(views[index], rng, augmented) for index in rng.integers(len(views), size=_SLAPS)]
     return {name: torch.stack([example[name] for example in examples]) for name in examples[0]}
 
 
-def _losses(net: OrderNet, batch: Batch) -> Tensor:
+def losses_of(net: OrderNet, batch: Batch) -> Tensor:
     def mean(losses: Tensor, weights: Tensor) -> Tensor:
         return (losses * weights).sum() / (weights.sum() + 1)
 
@@ -148,10 +149,13 @@ def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: 
     torch.manual_seed(0)
     checked = max(round(count * _CHECKED_SHARE), 1)
     unseen, views, net = _load(folders, seeds[:checked]), _load(folders, seeds[checked:]), OrderNet()
-    checks = [_batch(unseen, np.random.default_rng(each), False) for each in range(12)]
+    checks = [batch_of(unseen, np.random.default_rng(each), False) for each in range(12)]
     linear = (layer.weight for layer in net.modules() if isinstance(layer, nn.Linear))
     kernels = [kernel for kernel in linear if min(kernel.shape) > len(Head)]
     run = cache_folder(folders.watched, "training", __name__, count, steps)
-    train_loop(net, kernels, lambda rng: _batch(views, rng, True), _losses, checks, steps, run)
-    example = torch.zeros(1, SHOTS, LANES, INPUTS)
-    torch.onnx.export(net, (example,), out, input_names=["lanes"], opset_version=17, dynamo=False)
+    train_loop(net, kernels, lambda rng: batch_of(views, rng, True), losses_of, checks, steps, run)
+    export(net, out)
+
+
+def export(net: OrderNet, out: Path) -> None:
+    torch.onnx.export(net, (EXAMPLE,), out, input_names=["lanes"], opset_version=17, dynamo=False)

@@ -1,5 +1,6 @@
 """Scores broken down by what the simulator knows of each card and slap."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from referee.training.sim.plan.recipe import HELD_OUT
 
 _MARGINS_MS = (20, CLOSE_MS, 66, 133)
 _MARGINS = (
+    "dead heat",
     *(f"{low} to {high} ms" for low, high in zip((0, *_MARGINS_MS), _MARGINS_MS, strict=False)),
     f"{_MARGINS_MS[-1]} ms or more",
     "one hand",
@@ -20,6 +22,7 @@ _MARGINS = (
 _ORDER = (*_MARGINS, *SKINS)
 _CONFIDENCES = (0, LIKELY, 0.9, SURE, 2)
 _ALL = "all"
+_TIMED_MS = 25
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ def breakdown(clips: Sequence[Scored]) -> str:
         _cards("Cards by style of flip", clips, lambda _, card: _styles([card.get("style")], HELD_OUT.flips)),
         _cards("Cards by frame rate", clips, _frame_rate),
         _slaps("Slaps by margin", clips, lambda _, slap: [_margin(slap.get("margin_ms"))]),
+        _timing(clips),
         _slaps("Slaps by the first hand's skin", clips, lambda _, slap: [slap["skin"]] if "skin" in slap else []),
         _slaps("Slaps by frame rate", clips, _frame_rate),
         _slaps("Slaps by circumstance", clips, lambda _, slap: slap.get("tags", ())),
@@ -61,7 +65,7 @@ def _styles(styles: Sequence[str | None], held_out: Sequence[str]) -> list[str]:
 
 
 def _margin(margin_ms: float | None) -> str:
-    return _MARGINS[-1 if margin_ms is None else sum(margin_ms >= limit for limit in _MARGINS_MS)]
+    return _MARGINS[-1 if margin_ms is None else (margin_ms > 0) + sum(margin_ms >= limit for limit in _MARGINS_MS)]
 
 
 def _by_scenario(clips: Sequence[Scored]) -> dict[str, Score]:
@@ -117,6 +121,22 @@ def _slaps(title: str, clips: Sequence[Scored], grouping: _Grouping) -> str:
         share = f"{wrong / len(named):.1%}" if named else "-"
         rows.append((group, len(pairs), sum(named), len(pairs) - missed - len(named), missed, wrong, share))
     return _table((title, "Slaps", "Named rightly", "Too close", "Missed", "Named wrongly", "Of those named"), rows)
+
+
+def _timing(clips: Sequence[Scored]) -> str:
+    """A hand that was not seen counts as mistimed."""
+    errors_ms: defaultdict[int, list[float]] = defaultdict(list)
+    for pair in (pair for clip in clips for pair in clip.score.pairs if pair.kind == "slap" and pair.true):
+        true, seen = _hand_times_ms(pair.true), _hand_times_ms(pair.seen)
+        for place, name in enumerate(list(true)[:3], 1):
+            errors_ms[place].append(abs(seen.get(name, math.inf) - true[name]))
+    rows = [(place, len(each), sum(ms <= _TIMED_MS for ms in each)) for place, each in errors_ms.items()]
+    return _table(("Hand of the slap", "Hands", f"Timed within {_TIMED_MS} ms"), rows)
+
+
+def _hand_times_ms(slap: Line | None) -> dict[str, float]:
+    lags = zip(slap.get("order", ()), slap.get("lags_ms", ()), strict=False) if slap else ()
+    return {name: 1000 * slap["t"] + lag_ms for name, lag_ms in lags if slap}
 
 
 def _grouped(kind: str, clips: Sequence[Scored], grouping: _Grouping) -> list[tuple[str, list[Pair]]]:

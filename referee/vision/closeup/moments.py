@@ -2,13 +2,12 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.onnx import Network
-from referee.base.paths import MODELS
+from referee.base.paths import network_file
 from referee.vision.closeup.heads import AGES_S, DILATIONS, KINDS, WIDTH, Head
 from referee.vision.closeup.lanes import ACROSS, LANES, OUTWARD, lane_chances, lanes_of, likeliest_clock
 from referee.vision.closeup.shots import Shot
@@ -64,8 +63,8 @@ class Moment:
 
 
 class MomentsNetwork(Network):
-    def __init__(self, model: Path = MODELS / "moments.onnx") -> None:
-        super().__init__(model)
+    def __init__(self) -> None:
+        super().__init__(network_file("moments.onnx"))
 
 
 class Moments:

@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.base.arrays import Floats, Image, Mask, Points
 from referee.base.onnx import Network
-from referee.base.paths import MODELS
+from referee.base.paths import network_file
 from referee.vision.closeup.arms import Arm, find_arms
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SIDE_PX, SPAN_WIDTHS, Layer, network_input
@@ -115,8 +115,8 @@ def carried(picture: Image, old: Lens, new: Lens, onto: Image) -> Image:
 
 
 class ArmNetwork:
-    def __init__(self, model: Path = MODELS / "arms.onnx") -> None:
-        self._network = Network(model)
+    def __init__(self, model: Path | None = None) -> None:
+        self._network = Network(model or network_file("arms.onnx"))
 
     def maps(self, picture: Image, table: Image) -> Floats:
         """The planes of `Layer`."""

@@ -4,14 +4,13 @@ from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.onnx import Network
-from referee.base.paths import MODELS
+from referee.base.paths import network_file
 from referee.vision.closeup.flow import FLOWS, flows_of
 from referee.vision.closeup.heads import LAG_UNIT_S
 from referee.vision.closeup.lanes import FEATURES, LANES, lane_chances, lanes_of, likeliest_clock
@@ -85,8 +84,8 @@ class Order:
 
 
 class OrderNetwork:
-    def __init__(self, model: Path = MODELS / "order.onnx") -> None:
-        self._network = Network(model)
+    def __init__(self) -> None:
+        self._network = Network(network_file("order.onnx"))
         self._rows = WeakKeyDictionary[Shot, Floats]()
 
     def prepare(self, shots: Shots, t: float) -> list[tuple[Floats, Floats]]:

@@ -5,11 +5,10 @@ import pytest
 
 from referee.rules.hint import Hint
 from referee.rules.observations import Slap
-from referee.vision.closeup.heads import Head
-from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import Shots
 from referee.vision.slap.tracker import SlapTracker
+from referee.vision.slap.verdict import Verdict
 from tests.vision.drawn import PILE, ExactMaps, Lying, frame
 
 HOVER = Slap(1.0, "Ann", ("Ann",), None, 0.99, "", 0.6)
@@ -18,7 +17,7 @@ PLAIN = Slap(1.8, "Bo", ("Bo",), None, 0.99, "", 0.999)
 
 class Judge:
     def judge(self, moment, *_, last):
-        return {HOVER.t: HOVER, PLAIN.t: PLAIN}[moment.t]
+        return None if moment.raised else Verdict({HOVER.t: HOVER, PLAIN.t: PLAIN}[moment.t], 6)
 
     def is_over(self, moment, now):
         return True
@@ -33,10 +32,7 @@ def reported(slaps, leaves_t, *, pattern=True, taken_t=None):
     tracker, told = SlapTracker(Judge(), shots, None), []
     for t in np.arange(10, 42, 2) / 10:
         shots.see(frame(t, [Lying("thief")], [(0, -0.4)] * int(t < leaves_t)))
-        for slap in slaps:
-            moment = Moment("slap", slap.t, 5)
-            moment.heads[:, Head.SLAP] = np.where(CLOCKS == 6, 9, -9)
-            tracker.notice([moment] * int(slap.t == t))
+        tracker.notice([Moment("slap", slap.t, 5) for slap in slaps if slap.t == t], np.zeros(2))
         told += tracker.judge(np.zeros(2), Hint(slappable=pattern), 0.5)
         told += tracker.taken() if t == taken_t else []
     return told

@@ -10,21 +10,27 @@ from referee.vision.closeup.lanes import LANES
 from referee.vision.closeup.moments import Moment
 from referee.vision.scales import Scales
 from referee.vision.seats.seating import Seating
-from referee.vision.slap.landmarks import Pose
+from referee.vision.slap.landmarks import Followed, Pose
 from referee.vision.slap.order import Head, Order
 from referee.vision.slap.verdict import decide
 
-ANN, BO = 11, 19  # the lanes of their right arms
+ANN, BO, CY = 11, 19, 3  # the lanes of their right arms
+NO_HANDS = Followed()
 
 
-def verdict(ordered, noticed, poses=(), lags=((ANN, 0), (BO, 0.6)), heaped=True):
+def pose(lane, masked=1.0):
+    return Pose(0.1, (0.2, 0.2), 1, False, lane / 2, masked)
+
+
+def verdict(ordered, noticed, hands=NO_HANDS, lags=((ANN, 0), (BO, 0.6)), heaped=True, tied=-20):
     """The first two are each network's log-odds for Ann against Bo."""
     order, moment = Order(np.full((LANES, len(Head)), -20.0)), Moment("slap", 1.0)
     moment.heads[:, heads.Head.SLAP] = -20
+    order.heads[:, [Head.TIED, Head.TIME, Head.SPREAD]] = tied, 0.2, np.log(0.15)
     order.heads[[ANN, BO], Head.FIRST], moment.heads[[ANN, BO], heads.Head.SLAP] = (ordered, 0), (noticed, 0)
     for lane, lag in lags:
         order.heads[lane, [Head.TOUCHED, Head.LAG]] = 5, lag
-    return decide(moment, order, poses, Seating(parse_seats("Ann@6,Bo@10,Cy@2")), Scales(), heaped=heaped)
+    return decide(moment, order, hands, Seating(parse_seats("Ann@6,Bo@10,Cy@2")), Scales(), heaped=heaped).slap
 
 
 def test_a_plain_first_hand_is_named_with_its_rival_and_margin():
@@ -43,21 +49,26 @@ def test_doubt_is_a_tie_between_the_two_hands(ordered, noticed):
     assert (said.player, set(said.order)) == (None, {"Ann", "Bo"})
 
 
-def test_hands_that_land_together_are_a_tie_at_a_confidence_that_would_name_one_of_two_apart():
-    apart, together = (verdict(3, 1.5, lags=((ANN, 0), (BO, lag))) for lag in (0.6, 0.03))
-    assert apart.confidence == together.confidence
-    assert (apart.player, together.player) == ("Ann", None)
+def test_a_likely_dead_heat_names_nobody_however_sure_the_order_is():
+    said = verdict(9, 2, lags=((ANN, 0), (BO, 0.03)), heaped=False, tied=0)
+    assert (said.player, said.order) == (None, ("Ann", "Bo"))
 
 
-@pytest.mark.parametrize("lag", [0, 0.1, 0.3])
-def test_a_dead_heat_names_nobody_however_sure_the_networks_are(lag):
-    side_by_side, heap = (verdict(9, 9, lags=((ANN, 0), (BO, lag)), heaped=heaped) for heaped in (False, True))
-    assert (side_by_side.player, heap.player) == (None, "Ann")
+def test_each_hand_has_its_own_time_and_doubt():
+    said = verdict(8, 8, lags=((ANN, 0), (BO, 1.5), (CY, 0.7)))
+    assert (said.t, said.order) == (pytest.approx(1.02), ("Ann", "Cy", "Bo"))
+    assert (said.lags_ms, said.spreads_ms) == (pytest.approx((0, 70, 150)), pytest.approx((0, 15, 15)))
 
 
-def test_the_hand_that_mediapipe_sees_whole_in_a_heap_is_the_later_one():
-    on_top = {name: [Pose(0.1, 0.3, 1, False, lane / 2)] for name, lane in (("Ann", ANN), ("Bo", BO))}
-    assert verdict(3, 3, on_top["Ann"]).confidence < verdict(3, 3).confidence < verdict(3, 3, on_top["Bo"]).confidence
+def test_a_hand_that_mediapipe_sees_down_and_the_networks_do_not_makes_the_call_unsure():
+    own, other = (Followed(at=(pose(lane),), after=(pose(lane),)) for lane in (ANN, CY))
+    agreed, disputed = (verdict(5, 4, hands, lags=((ANN, 0),), heaped=False) for hands in (own, other))
+    assert (is_sure(agreed.confidence), is_sure(disputed.confidence)) == (True, False)
+
+
+def test_nobody_is_named_when_the_arm_network_does_not_see_the_hand_that_mediapipe_does():
+    said = verdict(9, 9, Followed(at=(pose(BO, masked=0),)))
+    assert (said.player, said.order) == (None, ("Bo",))
 
 
 def test_a_later_hand_is_vouched_for_only_if_it_is_plainly_its_players():
@@ -66,5 +77,5 @@ def test_a_later_hand_is_vouched_for_only_if_it_is_plainly_its_players():
 
 
 def test_a_heap_in_which_one_arm_shows_may_hide_the_first_hand():
-    alone, heap = (verdict(3, 2, lags=((ANN, 0),), heaped=heaped) for heaped in (False, True))
-    assert (alone.player, heap.player) == ("Ann", None)
+    alone, heap = (verdict(4, 3, lags=((ANN, 0),), heaped=heaped) for heaped in (False, True))
+    assert (is_sure(alone.confidence), is_sure(heap.confidence)) == (True, False)

@@ -1,0 +1,1 @@
+"""Trains the arm, moments and order networks further, on reviewed games. Private."""
