@@ -7,8 +7,9 @@ from typing import get_args
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.training.calibration import games as filmed
-from referee.training.calibration.games import FIRST_SEED, Answers, answers, film_game
+from referee.training.calibration import filming
+from referee.training.calibration.filming import FIRST_SEED, film_game
+from referee.training.calibration.games import Answers, answers
 from referee.training.common.cache import cache_folder
 from referee.vision.scales import Question
 
@@ -24,7 +25,7 @@ _FREAKS = {"card": 0.01, "face": 0.01, "slap": 0.01, "first": 0.05}
 
 def fit_scales(folder: Path, games: int, passes: int, out: Path) -> None:
     """Each pass plays with the weights of the last, since they decide which looks are taken."""
-    folder = cache_folder(folder, "filmed", filmed.__name__)
+    folder = cache_folder(folder, "filmed", filming.__name__)
     truths = [film_game(FIRST_SEED + game, folder) for game in range(games)]
     weights = _GUESSES
     for _ in range(passes):

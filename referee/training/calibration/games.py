@@ -15,14 +15,11 @@ from referee.game.referee import Referee
 from referee.log.file import read_log
 from referee.rules.labels import BACK, is_untold
 from referee.training.calibration.lost_arms import LostArms
-from referee.training.moments.clips import random_recipe
-from referee.training.sim.clip import last_file, plan, write_clip
 from referee.training.sim.plan.gestures import GESTURES
 from referee.video.file import VideoFile
 from referee.vision.scales import Evidence, Question, Scales, Subject
 from referee.vision.watcher import Watcher
 
-FIRST_SEED = 60_000  # no other training clip's, and no suite's
 _LACKED_FACES = 4
 _TRUE_MOMENT_S, _HIDDEN_S = 0.6, 1.5
 
@@ -54,16 +51,6 @@ class _NotingScales(Scales):
             asked[:] = [each for each in asked if each.subject is not subject]
         asked.append(Asked(subject, answer, {name: float(value) for name, value in evidence.items()}, odds))
         return odds
-
-
-def film_game(seed: int, folder: Path) -> Path:
-    """Returns its truth."""
-    recipe = random_recipe(seed)
-    moves = tuple("sway" if move == "tremble" else move for move in recipe.moves)
-    recipe = replace(recipe, seconds=28, size=(448, 416), view_m=(0.44, 0.6), moves=moves, crf=27, preset="ultrafast")
-    if not last_file(recipe, folder).exists():
-        write_clip(plan(recipe), folder)
-    return last_file(recipe, folder)
 
 
 def answers(truth: Path, model: Path, *, lost: bool = False) -> Answers:
