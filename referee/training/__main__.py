@@ -77,11 +77,11 @@ def order(
 
 
 @app.command()
-def scales(folder: Folder, games: Count = 40, passes: Count = 1, out: Path = MODELS / "scales.json") -> None:
+def evidence(folder: Folder, games: Count = 40, passes: Count = 1, out: Path = MODELS / "evidence.json") -> None:
     """Film other games, replay them, and fit the weights of the evidence."""
-    from referee.training.calibration.fit import fit_scales
+    from referee.training.evidence.fit import fit_weights
 
-    fit_scales(folder, games, passes, out)
+    fit_weights(folder, games, passes, out)
 
 
 @app.command()
@@ -139,7 +139,7 @@ def score_arms(hands: Hands, tables: Count = 30, model: Path | None = None) -> N
 @app.command()
 def score_landmarks(games: Annotated[Path, typer.Argument(help="A folder of videos with their truth.")]) -> None:
     """Score MediaPipe alone, with the arm network lost at every slap."""
-    from referee.training.calibration.score import report
+    from referee.training.evidence.score import report
 
     report(games)
 

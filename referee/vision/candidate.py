@@ -18,11 +18,11 @@ from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import ArmNetwork
+from referee.vision.evidence import PLAIN_ODDS
 from referee.vision.locate.places import Sight, sight_at
 from referee.vision.locate.scanner import Spot
 from referee.vision.pile.colours import are_alike
 from referee.vision.pile_watch import PileWatch, Stages, Watched
-from referee.vision.scales import PLAIN_ODDS
 from referee.vision.seats.seating import Seating
 from referee.vision.steady import TableFrame
 

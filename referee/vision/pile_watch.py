@@ -15,10 +15,10 @@ from referee.vision.aiming import Aimer
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.moments import NOTICING_S, Moment, Moments, MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork, Shot, Shots, area, within
+from referee.vision.evidence import Weights
 from referee.vision.pile.looks import Looker
 from referee.vision.pile.reader import PileReader
 from referee.vision.pile.tracker import PileTracker
-from referee.vision.scales import Scales
 from referee.vision.seats.arm_watch import ArmWatch
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.judge import SlapJudge
@@ -40,7 +40,7 @@ class Stages:
 
     arms: ArmNetwork
     moments: MomentsNetwork
-    scales: Scales
+    weights: Weights
     looker: Looker
     judge: SlapJudge
     stopwatch: Stopwatch
@@ -55,7 +55,7 @@ class PileWatch:
         self._shots = Shots(stages.arms, lens, first)
         self._moments = Moments(stages.moments, first.t)
         top = stages.looker.at_middle(self._shots.last) if counted else None
-        self.reader = PileReader(stages.looker, stages.scales, self._shots, top)
+        self.reader = PileReader(stages.looker, stages.weights, self._shots, top)
         self._pile = PileTracker(self.reader, seating)
         self.slaps = SlapTracker(stages.judge, self._shots, seating)
         self.arms, self._takes, self._aimer = ArmWatch(self._shots, seating), TakeWatch(), Aimer()
@@ -186,7 +186,9 @@ class PileWatch:
         t = max(take.t if take else shot.t, self._pile.landed_t + 0.01, self.slaps.slapped_t)
         cards = self._pile.slapped(t - NOTICING_S, shot.t)
         self._pile.clear(shot)
-        taker, confidence = self.seating.taker(take.lanes, hint.taker or hint.gatherer, take) if take else (None, None)
+        taker, confidence = (
+            self.seating.taker(take.sectors, hint.taker or hint.gatherer, take) if take else (None, None)
+        )
         return [*cards, *self.slaps.taken(), Take(t, taker, confidence)]
 
     def _aim(self) -> None:

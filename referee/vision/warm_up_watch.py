@@ -15,13 +15,13 @@ from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.closeup.moments import MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork, area, within
+from referee.vision.evidence import Weights
 from referee.vision.locate.middle import SURE_SCORE, is_in_middle, off_centre
 from referee.vision.locate.places import Sight, sight_at
 from referee.vision.pile.backs import Backs
 from referee.vision.pile.looks import Looker
 from referee.vision.pile_watch import PileWatch, Stages
 from referee.vision.repair.repairer import Repairer
-from referee.vision.scales import Scales
 from referee.vision.seats.looks import Look
 from referee.vision.seats.seating import Learnt, Seating
 from referee.vision.slap.judge import SlapJudge
@@ -47,9 +47,9 @@ class WarmUpWatch:
     """`card` is the one in the middle, once it is found. `stirred_t` is when anything last moved over it."""
 
     def __init__(self, faces: Faces, arms: ArmNetwork | None = None) -> None:
-        stopwatch, scales, self._finder = Stopwatch(), Scales(), CardFinder()
-        looker, judge = Looker(faces, Backs(), self._finder, stopwatch), SlapJudge(scales, stopwatch)
-        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), scales, looker, judge, stopwatch)
+        stopwatch, weights, self._finder = Stopwatch(), Weights(), CardFinder()
+        looker, judge = Looker(faces, Backs(), self._finder, stopwatch), SlapJudge(weights, stopwatch)
+        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), weights, looker, judge, stopwatch)
         self._repairer, self._steadier, self._seating = Repairer(), Steadier(), Seating(None)
         self.knows_deck = faces.taught
         self.card: Lens | None = None

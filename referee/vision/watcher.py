@@ -17,6 +17,7 @@ from referee.vision.blindness import Blindness
 from referee.vision.candidate import LOOK_BACK_S, CandidatePile
 from referee.vision.closeup.moments import MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork
+from referee.vision.evidence import Weights
 from referee.vision.locate.stacks import StackWatch
 from referee.vision.locator import Locator
 from referee.vision.losses import Losses
@@ -25,7 +26,6 @@ from referee.vision.pile.looks import Looker
 from referee.vision.pile_watch import Stages
 from referee.vision.repair.repairer import Repairer
 from referee.vision.reports import LeftOver, Reports
-from referee.vision.scales import Scales
 from referee.vision.seats.seating import Learnt, Seating
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.steady import Steadier, TableFrame
@@ -40,12 +40,12 @@ _MOST_FINISHES = 4
 
 class Watcher:
     def __init__(
-        self, faces: Faces, seats: Sequence[Seat] | None, scales: Scales | None = None, arms: ArmNetwork | None = None
+        self, faces: Faces, seats: Sequence[Seat] | None, weights: Weights | None = None, arms: ArmNetwork | None = None
     ) -> None:
         self.stopwatch = Stopwatch()
-        self._backs, self._finder, scales = Backs(), CardFinder(), scales or Scales()
-        looker, judge = Looker(faces, self._backs, self._finder, self.stopwatch), SlapJudge(scales, self.stopwatch)
-        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), scales, looker, judge, self.stopwatch)
+        self._backs, self._finder, weights = Backs(), CardFinder(), weights or Weights()
+        looker, judge = Looker(faces, self._backs, self._finder, self.stopwatch), SlapJudge(weights, self.stopwatch)
+        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), weights, looker, judge, self.stopwatch)
         self._repairer, self._steadier, self._losses = Repairer(), Steadier(), Losses()
         self._blindness, self._reports = Blindness(), Reports()
         self._repaired: deque[Frame] = deque()

@@ -309,7 +309,7 @@ class Session:
         if isinstance(screen, Review):
             return screen, screen.corrections, screen.faces, self.films
         if isinstance(screen, Lobby):
-            return self, screen, screen.lessons, self.films
+            return self, screen, screen.voice_recorder, self.films
         return (self, screen, screen.edits) if isinstance(screen, Teaching) else (self, self.films)
 
     def _unfinished(self, key: str | None) -> storage.Unfinished:

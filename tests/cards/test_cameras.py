@@ -10,7 +10,7 @@ from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
 from referee.cards.read import coarse
 from referee.cards.read.colour import greyed, has_colour
-from referee.training.finder.trials import trial_deck
+from referee.training.finder.stills import new_deck
 
 NIGHT_MODES = {
     "grey": greyed,
@@ -38,7 +38,7 @@ def with_photos(deck, change):
 @pytest.fixture(scope="module")
 def drawn():
     """Art with no symmetry, and Munchers that differ by a small digit."""
-    return trial_deck(np.random.default_rng(3), 4, "bread")
+    return new_deck(np.random.default_rng(3), 4, "bread")
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from referee.cards.deck.check import warnings_of
 from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
 from referee.cli.main import main
-from referee.training.finder.trials import trial_deck
+from referee.training.finder.stills import new_deck
 
 CLIPS = BUILTIN_DECK.parent / "clips"
 
@@ -34,7 +34,7 @@ def test_identify_prints_a_line_a_picture(run, art, on_table, photo_deck):
     stack, pile = on_table(art["back"], width_px=110)[0], on_table(art["tuna"], width_px=100)[0]
     pictures = {
         "pile.png": on_table(art["egg"], art["jam"], art["muncher-2"], width_px=110, spread_px=25)[0],
-        "stranger on a known card.png": on_table(art["egg"], trial_deck(np.random.default_rng(0), 1)["food-1"])[0],
+        "stranger on a known card.png": on_table(art["egg"], new_deck(np.random.default_rng(0), 1)["food-1"])[0],
         "table.png": np.full((300, 400, 3), 90, np.uint8),
         "beside a stack.png": np.hstack([stack, stack, pile]),
         "stack.png": stack,

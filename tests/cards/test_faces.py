@@ -12,7 +12,7 @@ from referee.cards.deck.folder import Deck, load_deck
 from referee.cards.find.outline import filled, overlap
 from referee.cards.read.cutout import Cutout
 from referee.training.common import paint
-from referee.training.finder.trials import trial_deck
+from referee.training.finder.stills import new_deck
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def faces(builtin):
 @pytest.fixture(scope="module")
 def munchers():
     """One artwork, with three small corner digits."""
-    deck = trial_deck(np.random.default_rng(3), 1, "bread")
+    deck = new_deck(np.random.default_rng(3), 1, "bread")
     return {label: card for label, card in deck.items() if label.startswith("muncher")}
 
 

@@ -9,7 +9,7 @@ from referee.cards.deck.faces import Faces
 from referee.cards.deck.from_photo import learn_spread
 from referee.cards.find.outline import moved, overlap
 from referee.cards.find.spread import find_spread
-from referee.training.finder.trials import trial_deck
+from referee.training.finder.stills import new_deck
 from tests.cards.spread import checked_cloth, printed, sleeved, spread
 
 LABELS = sorted(path.stem for path in BUILTIN_DECK.glob("*.webp"))
@@ -43,7 +43,7 @@ def test_every_card_is_found_once_in_reading_order(finder, count, columns, layou
 
 @pytest.mark.parametrize("outline", ["bread", "rectangle", "round"])
 def test_copies_are_grouped_and_munchers_that_differ_by_a_digit_are_not(finder, outline):
-    deck = list(trial_deck(np.random.default_rng(3), 4, outline).values())
+    deck = list(new_deck(np.random.default_rng(3), 4, outline).values())
     image, _ = spread(deck * 3, 6, gap=0.03, width_px=150, slant_degrees=20, shade=0.3)
     findings = learn_spread(find_spread(image, finder), faces := Faces(), "all.jpg")
     assert [faces.sightings(label) for label in faces.labels] == [3] * 7

@@ -13,7 +13,7 @@ from referee.cards.find.photo import Photo
 from referee.training.common.art import random_deck
 from referee.training.common.paint import noise, to_image
 from referee.training.common.tables import random_table
-from referee.training.finder.trials import deck_photo, trial_deck
+from referee.training.finder.stills import deck_photo, new_deck
 
 
 def pips(*places):
@@ -82,7 +82,7 @@ def test_a_deck_may_be_photographed_from_all_distances(photo_deck, art, on_table
 @pytest.mark.parametrize("seed", [9, 29], ids=["playmat", "gingham"])
 def test_a_photo_from_further_away_keeps_its_own_size_on_a_busy_table(photo_deck, seed):
     rng = np.random.default_rng([5, seed])
-    faces, table = trial_deck(rng, 5), random_table(rng, 400)
+    faces, table = new_deck(rng, 5), random_table(rng, 400)
     photos = {label: deck_photo(rng, face, table) for label, face in faces.items()}
     deck = load_deck(photo_deck({f"{label}.png": photo.image for label, photo in photos.items()}))
     widths_px = {label: centre_and_width(photo.outline)[1] for label, photo in photos.items()}

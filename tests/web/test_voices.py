@@ -96,13 +96,13 @@ def test_a_recording_is_cut_to_the_name_and_a_click_is_no_name(stage, room, spok
         assert "heard no name" in stage.state["setup"]["voices"]["problem"]
 
 
-def test_a_lesson_that_is_broken_off_keeps_nothing(stage, room):
+def test_a_recording_that_is_broken_off_keeps_nothing(stage, room):
     stage.do("test_microphone", on=True)
     stage.do("teach_shout", name="Ann")
     room.play(shout("adult"))
     stage.wait(0.1)
     stage.do("test_microphone", on=False)
-    assert (voice_store.shouts_of("Ann"), stage.state["setup"]["voices"]["lesson"]) == ([], None)
+    assert (voice_store.shouts_of("Ann"), stage.state["setup"]["voices"]["recording"]) == ([], None)
 
 
 @pytest.mark.parametrize("name", ["", "..", "Cy"])

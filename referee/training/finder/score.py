@@ -21,7 +21,7 @@ from referee.cards.find.outline import centre_and_width, overlap
 from referee.cards.find.photo import Photo
 from referee.rules.labels import UNKNOWN
 from referee.training.common.tables import random_table
-from referee.training.finder.trials import Picture, busy_photo, deck_photo, pile_picture, trial_deck
+from referee.training.finder.stills import Picture, busy_photo, deck_photo, new_deck, pile_picture
 
 _FOODS = 7
 _CARDS_BENEATH = (0, 1, 3, 7, 24)
@@ -54,7 +54,7 @@ class Tally:
 def score(seed: int, decks: int, finder: CardFinder) -> Tally:
     rng, tally = np.random.default_rng(seed), Tally()
     for deck_number in range(decks):
-        art = trial_deck(rng, _FOODS)
+        art = new_deck(rng, _FOODS)
         with tempfile.TemporaryDirectory() as folder:
             deck = _photograph_deck(rng, art, Path(folder), tally)
         cards = list(art.values())

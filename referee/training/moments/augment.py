@@ -1,13 +1,13 @@
-"""Varies a stretch of lanes in place, for training. It has the shape shots x lanes x features."""
+"""Varies a stretch of sectors in place, for training. It has the shape shots x sectors x features."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from referee.vision.closeup.lanes import CELLS, LANES, STRIP, Cell, Vote
+from referee.vision.closeup.sectors import CELLS, SECTORS, STRIP, Cell, Vote
 
-MIRROR = torch.from_numpy(-np.arange(LANES) % LANES)  # where each lane goes
-_NOISE = torch.randn(192 * LANES * CELLS, generator=torch.Generator().manual_seed(0)).bfloat16()
+MIRROR = torch.from_numpy(-np.arange(SECTORS) % SECTORS)  # where each sector goes
+_NOISE = torch.randn(192 * SECTORS * CELLS, generator=torch.Generator().manual_seed(0)).bfloat16()
 
 
 def parts(shots: Tensor) -> tuple[Tensor, Tensor]:
@@ -15,7 +15,7 @@ def parts(shots: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def mirror(shots: Tensor) -> None:
-    """Each lane within itself."""
+    """Each sector within itself."""
     cells, votes = parts(shots)
     cells[:] = cells.flip(-1)
     cells[:, :, Cell.FROM_ACROSS] *= -1

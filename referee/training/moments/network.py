@@ -1,14 +1,14 @@
-"""The moments network: the same few layers in every lane, which look back in time and to either side."""
+"""The moments network: the same few layers in every sector, which look back in time and to either side."""
 
 import torch
 from torch import Tensor, nn
 
 from referee.vision.closeup.heads import DILATIONS, SHARED, WIDTH, Head
-from referee.vision.closeup.lanes import FEATURES, LANES
+from referee.vision.closeup.sectors import FEATURES, SECTORS
 
 
-def _pooled(lanes: Tensor) -> Tensor:
-    return torch.cat([lanes.mean(-2, keepdim=True), lanes.amax(-2, keepdim=True)], -1)
+def _pooled(sectors: Tensor) -> Tensor:
+    return torch.cat([sectors.mean(-2, keepdim=True), sectors.amax(-2, keepdim=True)], -1)
 
 
 class Block(nn.Module):  # type: ignore[misc, unused-ignore]
@@ -35,27 +35,27 @@ class MomentsNet(nn.Module):  # type: ignore[misc, unused-ignore]
         self.shared = nn.Sequential(nn.Linear(2 * WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, SHARED))
 
     def forward(self, shots: Tensor) -> tuple[Tensor, Tensor]:
-        """From games x shots x lanes x features. Before its first shot, a game looked like that shot."""
-        lanes = self.first(shots)
+        """From games x shots x sectors x features. Before its first shot, a game looked like that shot."""
+        sectors = self.first(shots)
         for block, back in zip(self.blocks, DILATIONS, strict=True):
-            lanes = block(lanes, torch.cat([lanes[:, :1].expand(-1, back, -1, -1), lanes[:, :-back]], 1))
-        return self.own(lanes), self.shared(_pooled(lanes))[..., 0, :]
+            sectors = block(sectors, torch.cat([sectors[:, :1].expand(-1, back, -1, -1), sectors[:, :-back]], 1))
+        return self.own(sectors), self.shared(_pooled(sectors))[..., 0, :]
 
 
 class OneShot(nn.Module):  # type: ignore[misc, unused-ignore]
-    """The network as play runs it. Each lane's features come with what each layer kept of an earlier shot."""
+    """The network as play runs it. Each sector's features come with what each layer kept of an earlier shot."""
 
     def __init__(self, net: MomentsNet) -> None:
         super().__init__()
         self.net = net
 
     def forward(self, given: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        lanes, kept = self.net.first(given[:, :FEATURES]), []
+        sectors, kept = self.net.first(given[:, :FEATURES]), []
         for block, before in zip(self.net.blocks, given[:, FEATURES:].split(WIDTH, 1), strict=True):
-            kept.append(lanes)
-            lanes = block(lanes, before)
-        return self.net.own(lanes), self.net.shared(_pooled(lanes))[0], torch.stack(kept)
+            kept.append(sectors)
+            sectors = block(sectors, before)
+        return self.net.own(sectors), self.net.shared(_pooled(sectors))[0], torch.stack(kept)
 
     @staticmethod
     def example() -> Tensor:
-        return torch.zeros(LANES, FEATURES + WIDTH * len(DILATIONS))
+        return torch.zeros(SECTORS, FEATURES + WIDTH * len(DILATIONS))

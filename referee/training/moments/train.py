@@ -26,8 +26,8 @@ _CHECKED_SHARE = 0.03  # of the clips are not trained on
 
 def _load(folders: ClipFolders, seeds: range) -> Iterator[dict[str, Floats]]:
     for seed in seeds:
-        times, lanes = folders.seen(seed)
-        yield answers(json.loads(folders.truth(seed).read_bytes()), times) | {"shots": lanes}
+        times, sectors = folders.seen(seed)
+        yield answers(json.loads(folders.truth(seed).read_bytes()), times) | {"shots": sectors}
 
 
 def long_enough(clips: Iterable[dict[str, Floats]]) -> list[Batch]:
@@ -52,7 +52,7 @@ def batch_of(clips: list[Batch], rng: np.random.Generator, augmented: bool) -> B
 
 
 def _mirrored(stretch: Batch) -> Batch:
-    stretch |= {name: stretch[name][:, MIRROR] for name in ("shots", "lanes", "flip", "touch")}
+    stretch |= {name: stretch[name][:, MIRROR] for name in ("shots", "sectors", "flip", "touch")}
     mirror(stretch["shots"])
     stretch["flip"][..., 0], stretch["touch"][..., 3] = 1 - stretch["flip"][..., 0], 1 - stretch["touch"][..., 3]
     stretch["flip"][..., 2] *= -1
@@ -69,18 +69,18 @@ def losses_of(net: MomentsNet, batch: Batch) -> Tensor:
     own, shared = (each.float() for each in forward(net, batch["shots"]))
     flip, touch = batch["flip"], batch["touch"]
     ages = shared[..., :-1].unflatten(-1, (len(KINDS), -1)).log_softmax(-1)
-    wanted, lanes = batch["ages"], batch["lanes"]
+    wanted, sectors = batch["ages"], batch["sectors"]
     # Whether there was a moment at all counts twice: its time is only roughly known, even to the truth.
     whether = wanted[..., :-1].sum(-1) * ages[..., :-1].logsumexp(-1) + wanted[..., -1] * ages[..., -1]
     timing = -(wanted * ages).sum(-1).mean((0, 1))
-    whose = -(lanes * own[..., : len(KINDS)].log_softmax(-2)).sum((0, 1, 2)) / (lanes.sum((0, 1, 2)) + 20)
+    whose = -(sectors * own[..., : len(KINDS)].log_softmax(-2)).sum((0, 1, 2)) / (sectors.sum((0, 1, 2)) + 20)
     place = functional.smooth_l1_loss(
         own[..., Head.PLACE_ALONG : Head.TOUCHED], flip[..., 1:], reduction="none", beta=0.1
     )
     lag = functional.smooth_l1_loss(own[..., Head.LAG], touch[..., 2], reduction="none", beta=0.2)
     others = [
-        odds(own[..., Head.LEFT], flip[..., 0], lanes[..., 0]) / 10,
-        mean(place.sum(-1), lanes[..., 0]) / 2,
+        odds(own[..., Head.LEFT], flip[..., 0], sectors[..., 0]) / 10,
+        mean(place.sum(-1), sectors[..., 0]) / 2,
         odds(own[..., Head.TOUCHED], touch[..., 0], touch[..., 1]),
         mean(lag, touch[..., 0]) / 4,
         odds(own[..., Head.SLAP_LEFT], touch[..., 3], touch[..., 0]) / 10,
@@ -105,4 +105,4 @@ def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: 
 
 
 def export(net: MomentsNet, out: Path) -> None:
-    torch.onnx.export(OneShot(net), (OneShot.example(),), out, input_names=["lanes"], opset_version=17, dynamo=False)
+    torch.onnx.export(OneShot(net), (OneShot.example(),), out, input_names=["sectors"], opset_version=17, dynamo=False)

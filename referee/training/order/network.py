@@ -1,4 +1,4 @@
-"""The order network: the same few layers in every lane, which look both ways in time and to either side."""
+"""The order network: the same few layers in every sector, which look both ways in time and to either side."""
 
 import torch
 from torch import Tensor, nn
@@ -9,12 +9,12 @@ _WIDTH = 48
 _REACHES = (1, 2, 4)  # in shots
 
 
-def _everybody(lanes: Tensor) -> Tensor:
-    return torch.cat([lanes.mean(-2, keepdim=True), lanes.amax(-2, keepdim=True)], -1)
+def _everybody(sectors: Tensor) -> Tensor:
+    return torch.cat([sectors.mean(-2, keepdim=True), sectors.amax(-2, keepdim=True)], -1)
 
 
 class Block(nn.Module):  # type: ignore[misc, unused-ignore]
-    """With a `reach` it takes slaps x shots x lanes x features, and without one there are no shots."""
+    """With a `reach` it takes slaps x shots x sectors x features, and without one there are no shots."""
 
     def __init__(self, width: int, reach: int = 0) -> None:
         super().__init__()
@@ -43,7 +43,7 @@ class OrderNet(nn.Module):  # type: ignore[misc, unused-ignore]
         self.whole = nn.Sequential(Block(2 * _WIDTH), Block(2 * _WIDTH), nn.Linear(2 * _WIDTH, len(Head)))
 
     def forward(self, given: Tensor) -> tuple[Tensor, Tensor]:
-        """Each lane's `Head`s, and for training the log-odds at each shot that its hand has touched."""
+        """Each sector's `Head`s, and for training the log-odds at each shot that its hand has touched."""
         there = given[..., -1:]
         shots = self.shots((self.first(given) + self.clock(given[..., -2:])) * there) * there
         summary = torch.cat([shots.sum(1) / (there.sum(1) + 1), shots.amax(1)], -1)

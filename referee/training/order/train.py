@@ -14,16 +14,16 @@ from referee.training.common.cache import cache_folder
 from referee.training.common.clip_folders import ClipFolders, clip_folders
 from referee.training.common.train_loop import Batch, forward, in_own_process, train_loop
 from referee.training.moments.augment import MIRROR, augment, mirror, parts
-from referee.training.moments.dataset import LEVELS, near_lanes
+from referee.training.moments.dataset import LEVELS, near_sectors
 from referee.training.order.clips import FIRST_SEED, LATEST_S, film_clip
 from referee.training.order.dataset import watch_clip
 from referee.training.order.network import OrderNet
 from referee.vision.closeup.flow import FLOW_CELLS, Flow
 from referee.vision.closeup.heads import LAG_UNIT_S
-from referee.vision.closeup.lanes import FEATURES, LANES, STRIP, Cell, Vote
+from referee.vision.closeup.sectors import FEATURES, SECTORS, STRIP, Cell, Vote
 from referee.vision.slap.order import AFTER_S, INPUTS, SHOTS, Head, window
 
-EXAMPLE = torch.zeros(1, SHOTS, LANES, INPUTS)
+EXAMPLE = torch.zeros(1, SHOTS, SECTORS, INPUTS)
 _SLAPS = 32  # in a batch
 _CHECKED_SHARE = 0.03  # of the clips are not trained on
 _MISTIMED_S = 0.03  # the moments network's usual error in the time of a slap
@@ -74,16 +74,16 @@ def _example(view: View, rng: Generator, augmented: bool) -> Batch:
 
 
 def _answers(touches: Floats, ages_s: Floats, late_s: float) -> dict[str, Floats]:
-    """Each has a row for each lane. A slap that comes well after the time asked about is not that moment's."""
+    """Each has a row for each sector. A slap that comes well after the time asked about is not that moment's."""
     clocks, lags_s, lefts = touches.T if len(touches) else np.zeros((3, 1))
-    near = np.array([near_lanes(clock) for clock in clocks]) * bool(len(touches))
+    near = np.array([near_sectors(clock) for clock in clocks]) * bool(len(touches))
     whose, touched = near.argmax(0), np.minimum(1.4 * near.max(0), 1)
     slapped = np.interp(-late_s, _HOVER_S, (1, 0)) * bool(len(touches))
     first = near[lags_s == 0].sum(0)  # in a dead heat, both
     return {
-        "slapped": np.full(LANES, slapped),
-        "tied": np.full(LANES, np.count_nonzero(lags_s == 0) > 1),
-        "time": np.full(LANES, -late_s / LAG_UNIT_S),
+        "slapped": np.full(SECTORS, slapped),
+        "tied": np.full(SECTORS, np.count_nonzero(lags_s == 0) > 1),
+        "time": np.full(SECTORS, -late_s / LAG_UNIT_S),
         "first": first / (first.sum() + 1e-9) * (ages_s[-1] > 0),
         "touched": touched * (lags_s[whose] < ages_s[-1]),
         "lag": lags_s[whose] / LAG_UNIT_S,
@@ -158,4 +158,4 @@ def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: 
 
 
 def export(net: OrderNet, out: Path) -> None:
-    torch.onnx.export(net, (EXAMPLE,), out, input_names=["lanes"], opset_version=17, dynamo=False)
+    torch.onnx.export(net, (EXAMPLE,), out, input_names=["sectors"], opset_version=17, dynamo=False)

@@ -22,9 +22,9 @@ from referee.rules.observations import Card, Slap, Take
 from referee.rules.seats import clock_gap_hours
 from referee.training.moments.dataset import LEVELS, answers
 from referee.video.footage import Footage
-from referee.vision.closeup.lanes import lanes_of
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import MAP_PX, SIDE_PX, SPAN_WIDTHS
+from referee.vision.closeup.sectors import sectors_of
 from referee.vision.closeup.shots import PX_PER_WIDTH, ArmNetwork, Shot, Shots, differs, grown, tones_of
 from referee.vision.slap.order import rows_of
 from referee.vision.steady import TableFrame
@@ -93,12 +93,12 @@ def arm_examples(game: CloseUps) -> tuple[Image, Floats]:
     return np.array(pairs), np.array(labels)
 
 
-def lane_examples(game: CloseUps, arms: Path) -> tuple[dict[str, Floats], list[tuple[Floats, Floats, Floats]]]:
+def sector_examples(game: CloseUps, arms: Path) -> tuple[dict[str, Floats], list[tuple[Floats, Floats, Floats]]]:
     """The game as the moments network's clips are, and each slap and card as the order network's views are."""
-    times, lanes, acts, views = list[float](), list[Floats](), list[dict[str, Any]](), []
+    times, sectors, acts, views = list[float](), list[Floats](), list[dict[str, Any]](), []
     waiting, recent = [event for event in game.events if event.t > game.times[0] + _AROUND_S], list[Shot]()
     for shot in _shots(game, ArmNetwork(arms)):
-        lanes.append(lanes_of(shot, lanes[-1] if lanes else None, shot.t - (times[-1] if times else 0)))
+        sectors.append(sectors_of(shot, sectors[-1] if sectors else None, shot.t - (times[-1] if times else 0)))
         times.append(shot.t)
         recent = [each for each in (*recent, shot) if each.t > shot.t - 2.2 * _AROUND_S]
         while waiting and shot.t > waiting[0].t + _AROUND_S:
@@ -112,7 +112,7 @@ def lane_examples(game: CloseUps, arms: Path) -> tuple[dict[str, Floats], list[t
                 views.append((_bytes(rows_of(recent, {})), ages_s, np.array(hands).reshape(-1, 3)))
     said = answers({"left_over": False, "acts": acts}, np.array(times))
     said["empty"][np.array(times) < min((act["t"] for act in acts), default=np.inf)] = 0
-    return said | {"shots": _bytes(np.array(lanes))}, views
+    return said | {"shots": _bytes(np.array(sectors))}, views
 
 
 def _shots(game: CloseUps, network: ArmNetwork) -> Iterator[Shot]:

@@ -55,7 +55,7 @@ def tune(folder: Path, out: Path, steps: int, deck: Path | None) -> None:
         work = Path(scratch)
         _tune_arms([in_own_process(games.arm_examples, game) for game in seen], steps // 3 + 1, work)
         clips, views = zip(
-            *(in_own_process(games.lane_examples, game, work / "arms.onnx") for game in seen), strict=True
+            *(in_own_process(games.sector_examples, game, work / "arms.onnx") for game in seen), strict=True
         )
         _tune_moments(clips, steps, work)
         _tune_order([order.View(*view) for game in views for view in game], steps, work)

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from referee.base.arrays import Floats, Image
-from referee.vision.closeup.lanes import AXES, LANES, STRIP, Coarse, cells_of, small
+from referee.vision.closeup.sectors import AXES, SECTORS, STRIP, Coarse, cells_of, small
 from referee.vision.closeup.shots import PX_PER_WIDTH, Shot
 
 
 class Flow(IntEnum):
-    """What is said of each cell of a lane's strip, and then of the hand and the forearm of its own arm."""
+    """What is said of each cell of a sector's strip, and then of the hand and the forearm of its own arm."""
 
     SPEED = 0
     ALONG = 1
@@ -26,7 +26,7 @@ _FASTEST = np.log1p(40)  # widths a second. On a log scale, so that a creep is t
 
 
 def flows_of(before: Shot, shot: Shot) -> Floats:
-    """`LANES` rows of `FLOWS`."""
+    """`SECTORS` rows of `FLOWS`."""
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     finder.setFinestScale(1)
     finder.setPatchSize(_PATCH_PX)
@@ -40,7 +40,7 @@ def flows_of(before: Shot, shot: Shot) -> Floats:
         weights = coarse.own * (coarse.near * part)
         means = weights @ planes[:, coarse.seen].T / (weights.sum(1, keepdims=True) + 1)
         parts += [means[:, :1], np.einsum("lax,lx->la", AXES, means[:, 1:])]
-    return np.hstack([cells_of(list(planes * coarse.arm)), *parts]).reshape(LANES, FLOWS).clip(-1, 1)
+    return np.hstack([cells_of(list(planes * coarse.arm)), *parts]).reshape(SECTORS, FLOWS).clip(-1, 1)
 
 
 def _grey(shot: Shot) -> Image:

@@ -1,4 +1,4 @@
-"""What comes out of the moments network for each lane. Training and play share it."""
+"""What comes out of the moments network for each sector. Training and play share it."""
 
 from enum import IntEnum
 
@@ -12,7 +12,7 @@ LAG_UNIT_S = 0.1
 
 
 class Head(IntEnum):
-    """The first three are the log-odds that this lane's arm did the newest of each kind, given that there is one."""
+    """The first three are the log-odds that this sector's arm did the newest of each kind, given that there is one."""
 
     CARD = 0
     SLAP = 1  # the first hand
@@ -21,10 +21,10 @@ class Head(IntEnum):
     PLACE_ALONG = 4  # where the card lies, in card widths
     PLACE_ACROSS = 5
     # The rest only help the training. In play, the order network says them better.
-    TOUCHED = 6  # log-odds that this lane has a hand in the slap
+    TOUCHED = 6  # log-odds that this sector has a hand in the slap
     LAG = 7  # after the first hand
     SLAP_LEFT = 8
 
 
-# Then come those that are the same in every lane: the ages of each kind, and the log-odds that there is no pile.
+# Then come those that are the same in every sector: the ages of each kind, and the log-odds that there is no pile.
 SHARED = len(KINDS) * (len(AGES_S) + 1) + 1

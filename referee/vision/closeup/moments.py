@@ -9,9 +9,9 @@ from referee.base.arrays import Floats
 from referee.base.onnx import Network
 from referee.base.paths import network_file
 from referee.vision.closeup.heads import AGES_S, DILATIONS, KINDS, WIDTH, Head
-from referee.vision.closeup.lanes import ACROSS, LANES, OUTWARD, lane_chances, lanes_of, likeliest_clock
+from referee.vision.closeup.sectors import ACROSS, OUTWARD, SECTORS, likeliest_clock, sector_chances, sectors_of
 from referee.vision.closeup.shots import Shot
-from referee.vision.scales import chance, log_odds
+from referee.vision.evidence import chance, log_odds
 
 OPEN_S = float(AGES_S[-2])  # after this long, the network has nothing to add about a moment
 NOTICING_S = 0.15  # from a card or a hand coming down to the first sign of it
@@ -26,31 +26,31 @@ class Moment:
     kind: str
     t: float
     odds: float = 0.0  # the log-odds that it happened
-    heads: Floats = field(default_factory=lambda: np.zeros((LANES, len(Head))))
+    heads: Floats = field(default_factory=lambda: np.zeros((SECTORS, len(Head))))
     raised: bool = False  # by a stop at the pile, and not by the network
     _said: float = 0.0
     _seen: float = 0.0
 
     @property
-    def lanes(self) -> Floats:
-        """The chance that each lane's arm did it."""
-        return lane_chances(self.heads[:, KINDS.index(self.kind)])
+    def sectors(self) -> Floats:
+        """The chance that each sector's arm did it."""
+        return sector_chances(self.heads[:, KINDS.index(self.kind)])
 
     @property
     def clock(self) -> float:
         """Where that arm comes from."""
-        return likeliest_clock(self.lanes)
+        return likeliest_clock(self.sectors)
 
     @property
     def left(self) -> float:
         """The log-odds that a flipper's hand is a left one."""
-        return float(self.lanes @ self.heads[:, Head.LEFT])
+        return float(self.sectors @ self.heads[:, Head.LEFT])
 
     @property
     def place(self) -> Floats:
         """Where a card lies, in card widths."""
         along, across = self.heads[:, [Head.PLACE_ALONG]], self.heads[:, [Head.PLACE_ACROSS]]
-        return np.asarray(self.lanes @ (along * OUTWARD + across * ACROSS))
+        return np.asarray(self.sectors @ (along * OUTWARD + across * ACROSS))
 
     def add(self, now: float, own: Floats, against: float, heads: Floats) -> None:
         """`own` is the chance of each age that fits this moment, and `against` the chance that there has been none."""
@@ -74,14 +74,14 @@ class Moments:
         self.empty = 0.0
         self._network = network
         self._t = t
-        self._lanes: Floats | None = None
+        self._sectors: Floats | None = None
         self._kept: deque[Floats] = deque(maxlen=max(DILATIONS))
         self._open: list[Moment] = []
 
     def see(self, shot: Shot) -> list[Moment]:
         """The moments that this shot is the first to suggest. Those given before go on changing for `OPEN_S`."""
-        self._lanes, self._t = lanes_of(shot, self._lanes, shot.t - self._t), shot.t
-        heads, shared = self._run(self._lanes)
+        self._sectors, self._t = sectors_of(shot, self._sectors, shot.t - self._t), shot.t
+        heads, shared = self._run(self._sectors)
         self.empty = chance(float(shared[-1]))
         self._open = [moment for moment in self._open if shot.t - moment.t < AGES_S[-1] + _SAME_MOMENT_S]
         new = []
@@ -90,13 +90,13 @@ class Moments:
             new += self._share_out(kind, shares / shares.sum(), heads)
         return new
 
-    def _run(self, lanes: Floats) -> tuple[Floats, Floats]:
+    def _run(self, sectors: Floats) -> tuple[Floats, Floats]:
         if not self._kept:  # before its first shot, the table looked like that shot
-            self._kept.append(np.zeros((len(DILATIONS), LANES, WIDTH), np.float32))
+            self._kept.append(np.zeros((len(DILATIONS), SECTORS, WIDTH), np.float32))
             for _ in DILATIONS:
-                self._kept[0] = self._network.run(np.hstack([lanes, *self._kept[0]]))[2]
+                self._kept[0] = self._network.run(np.hstack([sectors, *self._kept[0]]))[2]
         earlier = [self._kept[-min(back, len(self._kept))][layer] for layer, back in enumerate(DILATIONS)]
-        heads, shared, kept = self._network.run(np.hstack([lanes, *earlier]))
+        heads, shared, kept = self._network.run(np.hstack([sectors, *earlier]))
         self._kept.append(kept)
         return heads, shared
 

@@ -8,12 +8,12 @@ import numpy as np
 from referee.base.arrays import Mask
 from referee.rules.labels import BACK, UNKNOWN
 from referee.vision.closeup.shots import Shot, Shots, area, grown, middle, within
+from referee.vision.evidence import Evidence, Weights
 from referee.vision.pile.colours import are_alike
 from referee.vision.pile.flips import Flip, face_evidence
 from referee.vision.pile.layout import Layout
 from referee.vision.pile.looks import Look, Looker
 from referee.vision.pile.memory import PileMemory, came_to_rest
-from referee.vision.scales import Evidence, Scales
 
 PILE_WIDTHS = 1.8  # from the middle of the close-up; a card further off was dropped
 CARD_WIDTHS = 0.85  # from where a card is thought to lie to the furthest of its pixels that matter
@@ -34,8 +34,8 @@ _NEW_PRINT = 0.5  # of the sign `replaced`
 class FaceReader:
     """`read` and `glimpse` return the shot that shows the pile with the flip's card on top, once it needs no more."""
 
-    def __init__(self, looker: Looker, scales: Scales, shots: Shots, memory: PileMemory, layout: Layout) -> None:
-        self._looker, self._scales, self._shots, self._memory, self._layout = looker, scales, shots, memory, layout
+    def __init__(self, looker: Looker, weights: Weights, shots: Shots, memory: PileMemory, layout: Layout) -> None:
+        self._looker, self._weights, self._shots, self._memory, self._layout = looker, weights, shots, memory, layout
         self._looked: deque[Shot] = deque(maxlen=_MOST_LOOKS)
 
     def read(self, flip: Flip, shot: Shot) -> Shot | None:
@@ -124,7 +124,7 @@ class FaceReader:
         signs, best = self._layout.signs(look, self._memory), flip.look
         if signs["old"] and look.shot.t < flip.t:
             return  # the card had not come yet
-        odds = self._scales.odds("face", face_evidence(look, flip, signs), flip, look.guess)
+        odds = self._weights.odds("face", face_evidence(look, flip, signs), flip, look.guess)
         agrees = freer = False
         if best:
             agrees = look.shot.t > best.shot.t and _agrees(look, best, flip)

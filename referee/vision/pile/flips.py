@@ -9,10 +9,10 @@ from referee.base.arrays import Floats
 from referee.rules.labels import UNKNOWN
 from referee.rules.turns import Turns
 from referee.vision.closeup.moments import Moment
+from referee.vision.evidence import Evidence
 from referee.vision.pile.layout import Placed
 from referee.vision.pile.looks import Look
 from referee.vision.pile.memory import PileMemory
-from referee.vision.scales import Evidence
 
 _UNNOTICED_ODDS = -6.0  # what the network is taken to say of a card that it did not notice
 _AS_LIKELY_ODDS = 3.0

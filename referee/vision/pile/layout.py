@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 
 from referee.vision.closeup.shots import area, grown
+from referee.vision.evidence import Evidence
 from referee.vision.pile.looks import Look
 from referee.vision.pile.memory import PileMemory
-from referee.vision.scales import Evidence
 
 _KEPT = 16  # cards, and looks. Any older is buried out of sight
 _TOUCHING_AREA = 0.1  # square widths

@@ -10,6 +10,7 @@ from referee.rules.labels import UNKNOWN, is_untold
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import Shot, Shots, area, grown, middle, within
+from referee.vision.evidence import Weights
 from referee.vision.pile.face_reader import (
     CARD_WIDTHS,
     FRESH_AREA,
@@ -25,7 +26,6 @@ from referee.vision.pile.flips import Flip, State
 from referee.vision.pile.layout import Layout, Placed
 from referee.vision.pile.looks import Look, Looker
 from referee.vision.pile.memory import PileMemory, came_to_rest
-from referee.vision.scales import Scales
 
 _KEPT_FLIPS = 16
 _PILE = within(np.zeros(2), PILE_WIDTHS)
@@ -37,7 +37,7 @@ _FAINT_S = 0.2  # until a moment is likely, or this old, the network cannot say 
 
 
 class PileReader:
-    def __init__(self, looker: Looker, scales: Scales, shots: Shots, top: Look | None) -> None:
+    def __init__(self, looker: Looker, weights: Weights, shots: Shots, top: Look | None) -> None:
         """`top` is a card that already lies there."""
         self.flips: deque[Flip] = deque(maxlen=_KEPT_FLIPS)
         self.memory, self.layout = PileMemory(shots.last), Layout()
@@ -45,8 +45,8 @@ class PileReader:
         if top:
             top = looker.learn(top)
             self.layout.add(Placed(top.reading.label, top))
-        self._looker, self._scales, self._shots = looker, scales, shots
-        self._faces = FaceReader(looker, scales, shots, self.memory, self.layout)
+        self._looker, self._weights, self._shots = looker, weights, shots
+        self._faces = FaceReader(looker, weights, shots, self.memory, self.layout)
         self._faint: list[Moment] = []
         self._won = False
         self._still_t = -np.inf  # when the pile was last found as it had been, if nothing has moved there since
@@ -54,7 +54,7 @@ class PileReader:
     def odds(self, flip: Flip) -> float:
         """That it landed, by its own evidence."""
         none = flip.is_back or flip.state is State.EMPTY
-        return -np.inf if none else self._scales.odds("card", flip.evidence, flip)
+        return -np.inf if none else self._weights.odds("card", flip.evidence, flip)
 
     def see(self, shot: Shot, noticed: Sequence[Moment], *, won: bool) -> None:
         """`won` says that the rules have given the pile to somebody."""

@@ -12,10 +12,10 @@ from referee.rules.observations import Card, Gap, Retract
 from referee.vision.closeup.heads import Head
 from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, area, within
+from referee.vision.evidence import chance
 from referee.vision.pile.flips import Flip
 from referee.vision.pile.histories import Belief, Candidate, beliefs
 from referee.vision.pile.reader import PileReader
-from referee.vision.scales import chance
 from referee.vision.seats.seating import Seating
 
 Told = Card | Gap | Retract
@@ -129,7 +129,7 @@ class PileTracker:
         grounds = moment.odds, self._seating.seats
         if moment not in self._owners or self._owners[moment][0] != grounds:
             lefts = moment.heads[:, Head.LEFT]
-            self._owners[moment] = grounds, self._seating.owners(moment.lanes, lefts, True, moment)
+            self._owners[moment] = grounds, self._seating.owners(moment.sectors, lefts, True, moment)
         return Candidate(odds, flip.label, self._owners[moment][1], flip.turns)
 
     def _tell(self, flip: Flip, now: float) -> list[Told]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.rules.seats import BY_STACK_HOURS, MAX_PLAYERS, nearest_clock
-from referee.vision.closeup.lanes import CLOCKS
+from referee.vision.closeup.sectors import CLOCKS
 from referee.vision.seats.arms import LEFT, RIGHT, Arms, Sighting, handedness
 
 _KEPT, _HOPELESS = 24, 1e-7  # hypotheses, and the share of the best one's weight below which one is dropped

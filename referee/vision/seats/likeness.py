@@ -13,7 +13,7 @@ from referee.vision.closeup.shots import Shot
 from referee.vision.seats.looks import FOREARM, LIKE, PARTS, PIXEL_AREA, Look, Patch, patches_of
 
 _UNLIKE, _FOREIGN = 3.0, 5.0  # spreads from a look: it does not fit, and no shadow or glare explains it
-_LANE_HOURS = 0.6  # an arm is taken to be in every direction this near to its own
+_SECTOR_HOURS = 0.6  # an arm is taken to be in every direction this near to its own
 # Square widths of one player's colours that are not another's: from too little to plain, to rule the other out,
 _PLAIN_AREAS = (0.3, 0.8)
 _PEEPING_AREAS = (0.08, 0.2)  # and to show a hand that lies under the other's
@@ -131,7 +131,7 @@ class Likeness:
 
     def _near(self, clocks: Floats) -> Floats:
         own = np.array([patch.clock for patch in self.patches])
-        return np.asarray(np.abs((own[:, None] - clocks + 6) % 12 - 6) < _LANE_HOURS)
+        return np.asarray(np.abs((own[:, None] - clocks + 6) % 12 - 6) < _SECTOR_HOURS)
 
     def _twice(self, areas: Floats, clocks: Floats) -> Floats:
         """For each direction, the area that two of its patches reach: one alone may be a blur."""

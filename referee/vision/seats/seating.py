@@ -9,8 +9,8 @@ import numpy as np
 from referee.base.arrays import Floats
 from referee.rules.observations import Move, SeatFound, Swap
 from referee.rules.seats import Seat, clock_gap_hours, clock_name
-from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.closeup.moments import Moment
+from referee.vision.closeup.sectors import CLOCKS
 from referee.vision.closeup.shots import Shot
 from referee.vision.seats.arms import Arms, Sighting
 from referee.vision.seats.hypotheses import Hypotheses, Player
@@ -122,9 +122,9 @@ class Seating:
         chances = self.chances(clock, left)
         return max(chances, key=lambda name: chances[name], default=None)
 
-    def owners(self, lanes: Floats, lefts: Floats, flipping: bool, moment: Moment | None = None) -> dict[str, float]:
-        """The same, for an arm that has this chance of being in each lane."""
-        shares = self._shares(Sighting(CLOCKS, lefts, flipping), moment) @ lanes + _STRAY_ARM
+    def owners(self, sectors: Floats, lefts: Floats, flipping: bool, moment: Moment | None = None) -> dict[str, float]:
+        """The same, for an arm that has this chance of being in each sector."""
+        shares = self._shares(Sighting(CLOCKS, lefts, flipping), moment) @ sectors + _STRAY_ARM
         return dict(zip(self._arms, (shares / (1 + _STRAY_ARM * len(shares))).tolist(), strict=True))
 
     @property
@@ -132,10 +132,10 @@ class Seating:
         return {name: 1 / len(self._arms) for name in self._arms}
 
     def taker(
-        self, lanes: Floats, awarded: str | None, moment: Moment | None = None
+        self, sectors: Floats, awarded: str | None, moment: Moment | None = None
     ) -> tuple[str | None, float | None]:
         """With the chance by the arm alone. Nobody if it might be either of two, since a take overrules the call."""
-        owners = self.owners(lanes, np.zeros_like(lanes), False, moment)
+        owners = self.owners(sectors, np.zeros_like(sectors), False, moment)
         odds = {name: chance * (_AWARDED_ODDS if name == awarded else 1) for name, chance in owners.items()}
         total = sum(odds.values()) + 1 - sum(owners.values())
         return next(((name, owners[name]) for name in odds if odds[name] > _SURE_TAKER * total), (None, None))

@@ -13,7 +13,7 @@ from referee.rules.observations import Slap
 from referee.vision.closeup.maps import MAP_PX_PER_WIDTH, Layer
 from referee.vision.closeup.moments import OPEN_S, Moment
 from referee.vision.closeup.shots import Shot, Shots
-from referee.vision.scales import Evidence, Scales, chance
+from referee.vision.evidence import Evidence, Weights, chance
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.landmarks import ON_PILE_WIDTHS, Followed, Landmarks
 from referee.vision.slap.order import AFTER_S, Order, OrderNetwork
@@ -29,8 +29,8 @@ _BEFORE_S = 0.25  # of the lunge, in the photo finish
 
 
 class SlapJudge:
-    def __init__(self, scales: Scales, stopwatch: Stopwatch) -> None:
-        self._scales, self._stopwatch = scales, stopwatch
+    def __init__(self, weights: Weights, stopwatch: Stopwatch) -> None:
+        self._weights, self._stopwatch = weights, stopwatch
         self._landmarks, self._orders = Landmarks(), OrderNetwork()
         self._looked_t = WeakKeyDictionary[Moment, float]()  # a moment's time drifts, and each new shot is a new look
 
@@ -49,11 +49,11 @@ class SlapJudge:
         if not (last or age_s > wait_s):
             return None
         order = self._orders.order(shots, moment.t)
-        touch = chance(self._scales.odds("slap", _evidence(moment, order, hands), moment))
+        touch = chance(self._weights.odds("slap", _evidence(moment, order, hands), moment))
         if touch < (0.5 if last else SURE):
             return None
         heaped = _is_heap(shots.nearest(moment.t + _HEAPED_S))
-        if (verdict := decide(moment, order, hands, seating, self._scales, heaped=heaped)) is None:
+        if (verdict := decide(moment, order, hands, seating, self._weights, heaped=heaped)) is None:
             return None
         slap = replace(verdict.slap, touch_confidence=touch)
         # The hand that counts may still be on its way, behind that of a player who is out.

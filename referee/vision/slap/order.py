@@ -13,19 +13,19 @@ from referee.base.onnx import Network
 from referee.base.paths import network_file
 from referee.vision.closeup.flow import FLOWS, flows_of
 from referee.vision.closeup.heads import LAG_UNIT_S
-from referee.vision.closeup.lanes import FEATURES, LANES, lane_chances, lanes_of, likeliest_clock
+from referee.vision.closeup.sectors import FEATURES, SECTORS, likeliest_clock, sector_chances, sectors_of
 from referee.vision.closeup.shots import Shot, Shots
-from referee.vision.scales import chance
+from referee.vision.evidence import chance
 
 
 class Head(IntEnum):
-    """What is said of each lane."""
+    """What is said of each sector."""
 
-    FIRST = 0  # log-odds against the other lanes
+    FIRST = 0  # log-odds against the other sectors
     TOUCHED = 1  # log-odds that it has a hand in the slap
     LAG = 2  # after the first hand
     LEFT = 3
-    # Of the next three, only the mean over the lanes counts.
+    # Of the next three, only the mean over the sectors counts.
     SLAPPED = 4  # log-odds that there was a slap
     TIED = 5  # log-odds that it was a dead heat
     TIME = 6  # of the first touch, after the time that was asked about
@@ -42,7 +42,7 @@ _SECOND_VIEW_SHARE = 0.7  # fewer spare pictures are only a camera's uneven timi
 
 @dataclass(frozen=True, eq=False)
 class Order:
-    """What the network made of one slap: a row of `Head`s for each lane."""
+    """What the network made of one slap: a row of `Head`s for each sector."""
 
     heads: Floats
 
@@ -61,26 +61,26 @@ class Order:
         """From the time that was asked about to the first touch."""
         return float(self.heads[:, Head.TIME].mean()) * LAG_UNIT_S
 
-    def spread_s(self, lane: int) -> float:
+    def spread_s(self, sector: int) -> float:
         """The standard deviation of that hand's lag."""
-        return float(np.exp(self.heads[lane, Head.SPREAD])) * LAG_UNIT_S
+        return float(np.exp(self.heads[sector, Head.SPREAD])) * LAG_UNIT_S
 
     @property
-    def lanes(self) -> Floats:
-        """The chance that each lane's hand was first."""
-        return lane_chances(self.heads[:, Head.FIRST])
+    def sectors(self) -> Floats:
+        """The chance that each sector's hand was first."""
+        return sector_chances(self.heads[:, Head.FIRST])
 
     @property
     def clock(self) -> float:
         """Where that arm comes from."""
-        return likeliest_clock(self.lanes)
+        return likeliest_clock(self.sectors)
 
     @property
     def lags_s(self) -> dict[int, float]:
-        """The lane of each hand in the slap, and how long after the first touch it came."""
+        """The sector of each hand in the slap, and how long after the first touch it came."""
         odds = self.heads[:, Head.TOUCHED]
         peaks = np.flatnonzero((odds > 0) & (odds >= np.roll(odds, 1)) & (odds > np.roll(odds, -1)))
-        return {int(lane): float(self.heads[lane, Head.LAG]) * LAG_UNIT_S for lane in peaks}
+        return {int(sector): float(self.heads[sector, Head.LAG]) * LAG_UNIT_S for sector in peaks}
 
 
 class OrderNetwork:
@@ -104,18 +104,18 @@ class OrderNetwork:
 
 
 def rows_of(shots: Sequence[Shot], known: MutableMapping[Shot, Floats]) -> Floats:
-    """The lanes and flows of each shot but the first. Those that are not `known` become so."""
+    """The sectors and flows of each shot but the first. Those that are not `known` become so."""
     for before, shot in pairwise(shots):
         if shot not in known:
-            earlier = known[before][:, :FEATURES] if before in known else lanes_of(before, None, 0)
-            known[shot] = np.hstack([lanes_of(shot, earlier, shot.t - before.t), flows_of(before, shot)])
-    return np.array([known[shot] for shot in shots[1:]], np.float32).reshape(-1, LANES, FEATURES + FLOWS)
+            earlier = known[before][:, :FEATURES] if before in known else sectors_of(before, None, 0)
+            known[shot] = np.hstack([sectors_of(shot, earlier, shot.t - before.t), flows_of(before, shot)])
+    return np.array([known[shot] for shot in shots[1:]], np.float32).reshape(-1, SECTORS, FEATURES + FLOWS)
 
 
 def window(rows: Floats, ages_s: Floats) -> Floats:
     """The network's input, from rows that were shot this long after the touch."""
     kept = np.flatnonzero((ages_s > -BEFORE_S) & (ages_s < AFTER_S))[-SHOTS:]
-    given = np.zeros((SHOTS, LANES, INPUTS), np.float32)
+    given = np.zeros((SHOTS, SECTORS, INPUTS), np.float32)
     used = given[SHOTS - len(kept) :]
     used[..., :-2], used[..., -2], used[..., -1] = rows[kept], ages_s[kept, None] / AFTER_S, 1
     return given

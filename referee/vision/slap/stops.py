@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from referee.base.arrays import Floats
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import Shots, area, differs, tones_of, within
-from referee.vision.scales import PLAIN_ODDS
+from referee.vision.evidence import PLAIN_ODDS
 from referee.vision.slap.landmarks import CLEAR_S
 
 RAISED_ODDS = -4.0  # about what the moments network thinks of what it does not notice

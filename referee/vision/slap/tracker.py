@@ -9,7 +9,7 @@ from referee.rules.hint import Hint
 from referee.rules.observations import Slap
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import Shots
-from referee.vision.scales import PLAIN_ODDS
+from referee.vision.evidence import PLAIN_ODDS
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.hover import Hover
 from referee.vision.slap.judge import SlapJudge

@@ -9,9 +9,9 @@ from referee.base.language import later
 from referee.rules.doubt import NAMED
 from referee.rules.observations import Slap
 from referee.rules.seats import clock_gap_hours
-from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.closeup.moments import Moment
-from referee.vision.scales import Evidence, Scales, chance, log_odds
+from referee.vision.closeup.sectors import CLOCKS
+from referee.vision.evidence import Evidence, Weights, chance, log_odds
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.landmarks import SAME_HAND_HOURS, Followed, Pose
 from referee.vision.slap.order import Head, Order
@@ -30,17 +30,17 @@ class Verdict:
 
 
 def decide(
-    moment: Moment, order: Order, hands: Followed, seating: Seating, scales: Scales, *, heaped: bool
+    moment: Moment, order: Order, hands: Followed, seating: Seating, weights: Weights, *, heaped: bool
 ) -> Verdict | None:
     """None if there are no seats for the hands to belong to. They are `heaped` if one plainly lies under another."""
     sides = (_near(pose) * (2 * pose.left - 1) * _SIDE_ODDS for pose in hands.down)
     lefts = order.heads[:, Head.LEFT] + sum(sides, 0.0)
-    owners = seating.owners(order.lanes, lefts, False)
+    owners = seating.owners(order.sectors, lefts, False)
     if not owners:
         return None
     first = max(owners, key=owners.__getitem__)
-    rivals = {name: lane for name, lane in _hands(order, lefts, seating).items() if name != first}
-    noticed = None if moment.raised else seating.owners(moment.lanes, lefts, False)[first]
+    rivals = {name: sector for name, sector in _hands(order, lefts, seating).items() if name != first}
+    noticed = None if moment.raised else seating.owners(moment.sectors, lefts, False)[first]
     evidence = {
         "ordered": log_odds(owners[first] * (1 - order.tied)) / 3 * hands.trust,
         "noticed": 0 if noticed is None else log_odds(noticed) / 3 * hands.trust,
@@ -49,14 +49,14 @@ def decide(
         "hidden_arm": heaped and not rivals,
         **_second_opinion(hands, order, seating, first, alone=not rivals),
     }
-    confidence = chance(scales.odds("first", evidence, moment, first))
+    confidence = chance(weights.odds("first", evidence, moment, first))
     if hands.trust < 0.5:
         # MediaPipe sees the top of a heap and not what lies under it, so alone it names nobody.
         names = filter(None, (seating.nearest(pose.clock) for pose in (*hands.down, *hands.after) if pose.is_on_pile))
         reason = later("could not tell whose hand")
         clock = hands.down[0].clock if hands.down else order.clock
         return Verdict(Slap(moment.t, None, tuple(dict.fromkeys(names)), None, 0.0, reason), clock)
-    lags_ms = tuple(1000 * max(order.lags_s[lane], 0) for lane in rivals.values())
+    lags_ms = tuple(1000 * max(order.lags_s[sector], 0) for sector in rivals.values())
     slap = Slap(
         moment.t + float(np.clip(order.after_s, -_MOST_RETIMED_S, _MOST_RETIMED_S)),
         first,
@@ -65,7 +65,7 @@ def decide(
         confidence,
         _reason(lags_ms, heaped=heaped),
         lags_ms=(0.0, *lags_ms),
-        spreads_ms=(0.0, *(1000 * order.spread_s(lane) for lane in rivals.values())),
+        spreads_ms=(0.0, *(1000 * order.spread_s(sector) for sector in rivals.values())),
     )
     if confidence >= NAMED:
         slap = replace(slap, order_confidence=_later_chance(order, lefts, seating, first) if rivals else None)
@@ -74,7 +74,7 @@ def decide(
     else:
         either = (first, *sorted(owners, key=owners.__getitem__)[-2:-1])
         slap = Slap(slap.t, None, either, None, confidence, later("could not tell whose hand"))
-    return Verdict(slap, order.clock, float(order.lanes @ lefts))
+    return Verdict(slap, order.clock, float(order.sectors @ lefts))
 
 
 def _second_opinion(hands: Followed, order: Order, seating: Seating, first: str, *, alone: bool) -> Evidence:
@@ -82,7 +82,7 @@ def _second_opinion(hands: Followed, order: Order, seating: Seating, first: str,
         return 2 * seating.chances(pose.clock)[first] - 1
 
     def is_known(pose: Pose) -> bool:
-        return any(clock_gap_hours(CLOCKS[lane], pose.clock) < 2 * SAME_HAND_HOURS for lane in order.lags_s)
+        return any(clock_gap_hours(CLOCKS[sector], pose.clock) < 2 * SAME_HAND_HOURS for sector in order.lags_s)
 
     # The hand that shows whole is the top one of a heap, so it is the first only if it is alone.
     whole = sum(own(pose) for pose in hands.down)
@@ -102,21 +102,21 @@ def _reason(lags_ms: tuple[float, ...], *, heaped: bool) -> str:
 
 
 def _hands(order: Order, lefts: Floats, seating: Seating) -> dict[str, int]:
-    """The lane of each player's first hand, in their order."""
-    lanes: dict[str, int] = {}
-    for lane in sorted(order.lags_s, key=order.lags_s.__getitem__):
-        if name := seating.nearest(CLOCKS[lane], lefts[lane]):
-            lanes.setdefault(name, lane)
-    return lanes
+    """The sector of each player's first hand, in their order."""
+    sectors: dict[str, int] = {}
+    for sector in sorted(order.lags_s, key=order.lags_s.__getitem__):
+        if name := seating.nearest(CLOCKS[sector], lefts[sector]):
+            sectors.setdefault(name, sector)
+    return sectors
 
 
 def _later_chance(order: Order, lefts: Floats, seating: Seating, first: str) -> float:
     """That every hand but the first player's came down, and is the player's whom it seems to be."""
     every = 1.0
-    for lane in order.lags_s:
-        owners = seating.chances(CLOCKS[lane], lefts[lane])
+    for sector in order.lags_s:
+        owners = seating.chances(CLOCKS[sector], lefts[sector])
         if (name := max(owners, key=owners.__getitem__)) != first:
-            every *= owners[name] * chance(float(order.heads[lane, Head.TOUCHED]))
+            every *= owners[name] * chance(float(order.heads[sector, Head.TOUCHED]))
     return every
 
 

@@ -20,9 +20,9 @@ from referee.sound.microphone import Microphone
 from referee.video.camera import list_cameras
 from referee.video.frame import Frame
 from referee.web import storage
-from referee.web.lobby.lessons import Lessons
 from referee.web.lobby.pile_spotter import PileSpotter
 from referee.web.lobby.roster import Roster
+from referee.web.lobby.voice_recording import VoiceRecorder
 from referee.web.lobby.warm_up import WarmUpPanel
 from referee.web.match.view import rule_value, rules_state
 from referee.web.services import Services
@@ -52,7 +52,7 @@ class Lobby:
         self.microphone_open = False
         self._listener = Listener()
         self._shouts = 0
-        self.lessons = Lessons(services, lambda: list(self.roster.names))
+        self.voice_recorder = VoiceRecorder(services, lambda: list(self.roster.names))
         self._spotter = PileSpotter()
 
     @property
@@ -80,7 +80,7 @@ class Lobby:
             for t, samples in self._microphone.read():
                 shouts = self._listener.feed(t, samples, True)
                 self._shouts += len(shouts)
-                self.lessons.hear(samples, self._listener.last_sound if shouts else None)
+                self.voice_recorder.hear(samples, self._listener.last_sound if shouts else None)
         if warm_up := self._warm_up:
             news = warm_up.step(frame)
             if news and warm_up.run.verdict:
@@ -116,7 +116,7 @@ class Lobby:
             ],
             "deck": tr("the printed deck") if self.deck == BUILTIN_DECK else self.deck and self.deck.name,
             "ready": self._as_last_time and self._camera_is_known and self.roster.complete and camera is not None,
-            "voices": self.lessons.state(),
+            "voices": self.voice_recorder.state(),
             "microphone": {
                 "wanted": self._services.settings.microphone,
                 "problem": microphone and microphone.problem,
@@ -218,7 +218,7 @@ class Lobby:
         self._services.remember(language=language())
 
     def do_test_microphone(self, on: bool) -> None:
-        self.lessons.stop()
+        self.voice_recorder.stop()
         if self._microphone:
             self._microphone.close()
         self._microphone, self._shouts, self.microphone_open = None, 0, False

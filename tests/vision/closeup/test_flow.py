@@ -1,4 +1,4 @@
-"""Each lane's arm has its own speed, in card widths a second."""
+"""Each sector's arm has its own speed, in card widths a second."""
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from referee.vision.closeup.shots import PX_PER_WIDTH, Shot, tones_of
 from referee.vision.steady import TableFrame
 
 SKIN = cv2.resize(np.random.default_rng(0).integers(40, 220, (20, 40, 3), np.uint8), (2 * SIDE_PX, SIDE_PX))
-LEFT_LANE, RIGHT_LANE = 18, 6
+LEFT_SECTOR, RIGHT_SECTOR = 18, 6
 
 
 def shot(t, left_speed):
@@ -31,14 +31,14 @@ def hands(speed, fps):
 
 def test_a_hand_that_lunges_is_told_from_one_beside_it_that_has_stopped():
     flows = hands(6, 30)
-    assert flows[LEFT_LANE, Flow.ALONG] < -0.4  # a lane runs outwards
-    assert abs(flows[LEFT_LANE, Flow.ACROSS]) < 0.05
-    assert flows[RIGHT_LANE, Flow.SPEED] < 0.1
+    assert flows[LEFT_SECTOR, Flow.ALONG] < -0.4  # a sector runs outwards
+    assert abs(flows[LEFT_SECTOR, Flow.ACROSS]) < 0.05
+    assert flows[RIGHT_SECTOR, Flow.SPEED] < 0.1
 
 
 def test_a_slow_camera_sees_the_same_speed():
-    assert hands(3, 15)[LEFT_LANE] == pytest.approx(hands(3, 30)[LEFT_LANE], abs=0.04)
-    assert hands(3, 30)[LEFT_LANE, Flow.SPEED] < hands(6, 30)[LEFT_LANE, Flow.SPEED] - 0.1
+    assert hands(3, 15)[LEFT_SECTOR] == pytest.approx(hands(3, 30)[LEFT_SECTOR], abs=0.04)
+    assert hands(3, 30)[LEFT_SECTOR, Flow.SPEED] < hands(6, 30)[LEFT_SECTOR, Flow.SPEED] - 0.1
 
 
 def test_an_arm_is_told_from_the_one_opposite_by_where_it_comes_from():

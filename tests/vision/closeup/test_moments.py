@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from referee.vision.closeup.heads import AGES_S, DILATIONS, KINDS, WIDTH, Head
-from referee.vision.closeup.lanes import LANES, lanes_of
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import MAP_PX, SIDE_PX, Layer
 from referee.vision.closeup.moments import Moments
+from referee.vision.closeup.sectors import SECTORS, sectors_of
 from referee.vision.closeup.shots import Shot, tones_of
-from referee.vision.scales import chance
+from referee.vision.evidence import chance
 from referee.vision.steady import TableFrame
 
 BLANK = np.full((SIDE_PX, SIDE_PX, 3), 100, np.uint8)
@@ -22,20 +22,20 @@ def shot(t, maps=None):
 
 
 class Scripted:
-    """Says that the newest of some cards, each a time, a lane and its chance by age, landed."""
+    """Says that the newest of some cards, each a time, a sector and its chance by age, landed."""
 
     def __init__(self, cards):
         self.cards, self.t = cards, 0.0
 
     def run(self, _):
-        ages, heads = np.full((len(KINDS), len(AGES_S) + 1), 1e-6), np.zeros((LANES, len(Head)))
+        ages, heads = np.full((len(KINDS), len(AGES_S) + 1), 1e-6), np.zeros((SECTORS, len(Head)))
         ages[:, -1] = 1
-        for t, lane, sure in self.cards:
+        for t, sector, sure in self.cards:
             if 0 <= (age_s := self.t - t) <= AGES_S[-1]:
                 ages[0] *= 1 - sure(age_s)
                 ages[0, :-1] += sure(age_s) * np.maximum(1 - np.abs(AGES_S - age_s) / AGES_S[1], 0)
-                heads[:, Head.CARD] = 9 * (np.arange(LANES) == lane)
-        return heads, np.append(np.log(ages), -9), np.zeros((len(DILATIONS), LANES, WIDTH))
+                heads[:, Head.CARD] = 9 * (np.arange(SECTORS) == sector)
+        return heads, np.append(np.log(ages), -9), np.zeros((len(DILATIONS), SECTORS, WIDTH))
 
 
 def noticed(*cards):
@@ -58,10 +58,10 @@ def test_later_shots_overturn_a_first_impression():
     assert chance(moment.odds) < 0.05
 
 
-def test_an_arm_from_another_seat_only_changes_lanes():
+def test_an_arm_from_another_seat_only_changes_sectors():
     maps = np.random.default_rng(0).normal(0, 2, (len(Layer), MAP_PX, MAP_PX)).astype(np.float32)
     turned = np.ascontiguousarray(np.rot90(maps, -1, (1, 2)))
     for x in (Layer.THUMB_X, Layer.FROM_X, Layer.PALM_X):
         turned[[x, x + 1]] = -turned[x + 1], turned[x].copy()
-    lanes, turned_lanes = (lanes_of(shot(0, each), None, 0.03) for each in (maps, turned))
-    assert np.abs(turned_lanes - np.roll(lanes, LANES // 4, 0)).max() < 0.05
+    sectors, turned_sectors = (sectors_of(shot(0, each), None, 0.03) for each in (maps, turned))
+    assert np.abs(turned_sectors - np.roll(sectors, SECTORS // 4, 0)).max() < 0.05

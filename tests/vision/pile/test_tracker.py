@@ -13,14 +13,14 @@ from referee.rules.seats import parse_seats
 from referee.rules.setup import Setup
 from referee.rules.turns import Turns
 from referee.vision.closeup.heads import Head
-from referee.vision.closeup.lanes import ACROSS, CLOCKS, OUTWARD
 from referee.vision.closeup.moments import Moment
+from referee.vision.closeup.sectors import ACROSS, CLOCKS, OUTWARD
 from referee.vision.closeup.shots import Shots
+from referee.vision.evidence import Weights
 from referee.vision.pile.backs import Backs
 from referee.vision.pile.looks import Looker
 from referee.vision.pile.reader import PileReader
 from referee.vision.pile.tracker import PileTracker
-from referee.vision.scales import Scales
 from referee.vision.seats.seating import Seating
 from tests.vision.drawn import PILE, ExactMaps, Lying, deck, frame
 
@@ -33,7 +33,7 @@ class Table:
         self.t, self.told = 0.0, []
         self.shots = Shots(ExactMaps(), PILE, frame(0))
         looker = Looker(Faces(deck() if taught else None), Backs(), CardFinder(), Stopwatch())
-        self.tracker = PileTracker(PileReader(looker, Scales(), self.shots, None), Seating(seats))
+        self.tracker = PileTracker(PileReader(looker, Weights(), self.shots, None), Seating(seats))
 
     def show(self, *cards, seconds=1.0, fingers=(), landing=None, clock=5.5, hint=None):
         """`landing` is where the network sees the arm from `clock` put a card as this picture begins."""

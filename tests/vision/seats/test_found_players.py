@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from referee.rules.seats import clock_gap_hours
-from referee.vision.closeup.lanes import CLOCKS
+from referee.vision.closeup.sectors import CLOCKS
 from referee.vision.seats.seating import Seating
 
 RIGHT, LEFT = -4, 4

@@ -8,9 +8,9 @@ import pytest
 
 from referee.rules.observations import Move, Swap
 from referee.rules.seats import parse_seats
-from referee.vision.closeup.lanes import CLOCKS
 from referee.vision.closeup.maps import MAP_PX, SIDE_PX, Layer, map_places
 from referee.vision.closeup.moments import Moment
+from referee.vision.closeup.sectors import CLOCKS
 from referee.vision.closeup.shots import Shot, tones_of
 from referee.vision.seats.arms import Arms
 from referee.vision.seats.likeness import Likeness
@@ -53,7 +53,7 @@ def flip(seating, name, person, clock):
     moment.heads[np.abs((CLOCKS - clock + 6) % 12 - 6).argmin()] = 20
     seating.show(moment, shots((person, clock, 0)), 2.4)
     seating.meet(1.0, clock, RIGHT, moment)
-    owners = seating.owners(moment.lanes, np.full(len(CLOCKS), RIGHT), True, moment)
+    owners = seating.owners(moment.sectors, np.full(len(CLOCKS), RIGHT), True, moment)
     seating.learn(name, clock, RIGHT, True, moment)
     return owners
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from referee.rules.seats import parse_seats
-from referee.vision.closeup.lanes import CLOCKS
+from referee.vision.closeup.sectors import CLOCKS
 from referee.vision.seats.seating import Seating
 
 
-def lanes(*clocks):
+def sectors(*clocks):
     return np.isin(CLOCKS, clocks) / len(clocks)
 
 
@@ -15,16 +15,16 @@ def test_an_arm_belongs_to_the_nearest_seat(clock, player):
     assert Seating(parse_seats("Ann@6,Bo@9,Cy@12")).nearest(clock) == player
 
 
-def test_doubt_about_the_lane_is_doubt_about_the_player():
-    owners = Seating(parse_seats("Ann@6,Bo@9,Cy@12")).owners(lanes(6, 9), np.zeros(len(CLOCKS)), False)
+def test_doubt_about_the_sector_is_doubt_about_the_player():
+    owners = Seating(parse_seats("Ann@6,Bo@9,Cy@12")).owners(sectors(6, 9), np.zeros(len(CLOCKS)), False)
     assert owners == pytest.approx({"Ann": 0.5, "Bo": 0.5, "Cy": 0}, abs=0.01)
 
 
 def test_a_take_overrules_the_call_only_if_its_arm_is_plain():
     seating = Seating(parse_seats("Ann@6,Bo@9"))
-    plain, either = (seating.taker(lanes(*clocks), "Ann") for clocks in ((9.5,), (6, 9)))
+    plain, either = (seating.taker(sectors(*clocks), "Ann") for clocks in ((9.5,), (6, 9)))
     assert (plain, either) == (("Bo", pytest.approx(1, abs=0.02)), ("Ann", pytest.approx(0.5, abs=0.15)))
-    assert seating.taker(lanes(6, 9), None) == (None, None)
+    assert seating.taker(sectors(6, 9), None) == (None, None)
 
 
 def test_a_seat_typed_an_hour_out_is_put_right_by_its_flips():

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.evaluate.checking import check_case, find_cases
-from referee.training.calibration.score import with_arms_lost
+from referee.training.evidence.score import with_arms_lost
 from referee.vision.closeup.maps import SIDE_PX
 from referee.vision.closeup.shots import tones_of
 from referee.vision.slap.landmarks import Landmarks

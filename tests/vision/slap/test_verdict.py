@@ -6,31 +6,31 @@ import pytest
 from referee.rules.doubt import is_sure
 from referee.rules.seats import parse_seats
 from referee.vision.closeup import heads
-from referee.vision.closeup.lanes import LANES
 from referee.vision.closeup.moments import Moment
-from referee.vision.scales import Scales
+from referee.vision.closeup.sectors import SECTORS
+from referee.vision.evidence import Weights
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.landmarks import Followed, Pose
 from referee.vision.slap.order import Head, Order
 from referee.vision.slap.verdict import decide
 
-ANN, BO, CY = 11, 19, 3  # the lanes of their right arms
+ANN, BO, CY = 11, 19, 3  # the sectors of their right arms
 NO_HANDS = Followed()
 
 
-def pose(lane, masked=1.0):
-    return Pose(0.1, (0.2, 0.2), 1, False, lane / 2, masked)
+def pose(sector, masked=1.0):
+    return Pose(0.1, (0.2, 0.2), 1, False, sector / 2, masked)
 
 
 def verdict(ordered, noticed, hands=NO_HANDS, lags=((ANN, 0), (BO, 0.6)), heaped=True, tied=-20):
     """The first two are each network's log-odds for Ann against Bo."""
-    order, moment = Order(np.full((LANES, len(Head)), -20.0)), Moment("slap", 1.0)
+    order, moment = Order(np.full((SECTORS, len(Head)), -20.0)), Moment("slap", 1.0)
     moment.heads[:, heads.Head.SLAP] = -20
     order.heads[:, [Head.TIED, Head.TIME, Head.SPREAD]] = tied, 0.2, np.log(0.15)
     order.heads[[ANN, BO], Head.FIRST], moment.heads[[ANN, BO], heads.Head.SLAP] = (ordered, 0), (noticed, 0)
-    for lane, lag in lags:
-        order.heads[lane, [Head.TOUCHED, Head.LAG]] = 5, lag
-    return decide(moment, order, hands, Seating(parse_seats("Ann@6,Bo@10,Cy@2")), Scales(), heaped=heaped).slap
+    for sector, lag in lags:
+        order.heads[sector, [Head.TOUCHED, Head.LAG]] = 5, lag
+    return decide(moment, order, hands, Seating(parse_seats("Ann@6,Bo@10,Cy@2")), Weights(), heaped=heaped).slap
 
 
 def test_a_plain_first_hand_is_named_with_its_rival_and_margin():
@@ -61,7 +61,7 @@ def test_each_hand_has_its_own_time_and_doubt():
 
 
 def test_a_hand_that_mediapipe_sees_down_and_the_networks_do_not_makes_the_call_unsure():
-    own, other = (Followed(at=(pose(lane),), after=(pose(lane),)) for lane in (ANN, CY))
+    own, other = (Followed(at=(pose(sector),), after=(pose(sector),)) for sector in (ANN, CY))
     agreed, disputed = (verdict(5, 4, hands, lags=((ANN, 0),), heaped=False) for hands in (own, other))
     assert (is_sure(agreed.confidence), is_sure(disputed.confidence)) == (True, False)
 
@@ -72,7 +72,7 @@ def test_nobody_is_named_when_the_arm_network_does_not_see_the_hand_that_mediapi
 
 
 def test_a_later_hand_is_vouched_for_only_if_it_is_plainly_its_players():
-    plain, between = (verdict(8, 8, lags=((ANN, 0), (lane, 0.6))) for lane in (BO, 0))
+    plain, between = (verdict(8, 8, lags=((ANN, 0), (sector, 0.6))) for sector in (BO, 0))
     assert (is_sure(plain.order_confidence), is_sure(between.order_confidence)) == (True, False)
 
 

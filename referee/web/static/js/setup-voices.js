@@ -12,7 +12,7 @@ export function voicesSheet(state) {
   const { name } = players.find((player) => player.name === ui.sheet.player) ?? players[0] ?? {};
   if (name === undefined) return null;
   const { spelling, recorded, taught } = voices.players.find((player) => player.name === name);
-  const lesson = voices.lesson?.name === name ? voices.lesson : null;
+  const recording = voices.recording?.name === name ? voices.recording : null;
   const hear = (text) => (browserSpeaks(state) ? sayNow(text) : actEachTime("say_name", { name }));
   const listen = async (action) => (await actEachTime("test_microphone", { on: true })) && actEachTime(action, { name });
   const stopListening = () => actEachTime("test_microphone", { on: false });
@@ -32,12 +32,12 @@ export function voicesSheet(state) {
       button(tr("Hear it"), () => hear(spelling || name), "sun", { disabled: state.mute }),
       button(tr("Record it"), () => listen("record_name")),
       recorded ? h("small", tr("I play your recording.")) : spelling && h("small", tr("I read it as: {name}", { name: spelling }))),
-    lesson?.kind === "name" && prompt(tr("Say the name now.")),
+    recording?.kind === "name" && prompt(tr("Say the name now.")),
     voices.problem && h("p.advice", voices.problem),
     typeBox({ label: tr("Spell it as it sounds"), about: name, placeholder: tr("Spell it as it sounds"), verb: tr("Respell"), maxlength: voices.spelling_chars }, respell),
     h("h3", tr("How {name} shouts", { name })),
-    lesson?.kind === "shout"
-      ? prompt(tr("Shout “Stop Thief!” from your seat. Heard: {heard} of {wanted}.", { heard: lesson.heard, wanted: voices.shouts }))
+    recording?.kind === "shout"
+      ? prompt(tr("Shout “Stop Thief!” from your seat. Heard: {heard} of {wanted}.", { heard: recording.heard, wanted: voices.shouts }))
       : h(".row", button(taught ? tr("Teach it again") : tr("Teach the shout"), () => listen("teach_shout"), "sun"),
         h("small", { role: "status" }, taught ? tr("I know this voice.") : tr("Three shouts, and I can tell who caught a Thief."))),
     h(".row",

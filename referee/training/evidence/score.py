@@ -10,7 +10,7 @@ from referee.evaluate.scoring import Score, compare, true_lines
 from referee.game.referee import Referee
 from referee.log.file import read_log
 from referee.log.lines import line_of
-from referee.training.calibration.lost_arms import LostArms
+from referee.training.evidence.lost_arms import LostArms
 from referee.video.file import VideoFile
 from referee.vision.watcher import Watcher
 

@@ -28,7 +28,7 @@ class Picture:
     hidden: Mask
 
 
-def trial_deck(rng: Generator, foods: int, outline: str | None = None) -> dict[str, Image]:
+def new_deck(rng: Generator, foods: int, outline: str | None = None) -> dict[str, Image]:
     """Faces in BGRA by label. The three Munchers differ only by a small digit near a top corner."""
     faces = random_deck(rng, foods + 3, outline, size_px=200)[0]
     deck = {f"food-{number + 1}": face for number, face in enumerate(faces[1 : foods + 1])}

@@ -7,11 +7,11 @@ from typing import get_args
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.training.calibration import filming
-from referee.training.calibration.filming import FIRST_SEED, film_game
-from referee.training.calibration.games import Answers, answers
 from referee.training.common.cache import cache_folder
-from referee.vision.scales import Question
+from referee.training.evidence import filming
+from referee.training.evidence.filming import FIRST_SEED, film_game
+from referee.training.evidence.games import Answers, answers
+from referee.vision.evidence import Question
 
 # The first pass plays with these, and a weight stays near them where the games say little about it.
 _GUESSES: dict[str, dict[str, float]] = json.loads(Path(__file__).with_name("guesses.json").read_bytes())
@@ -23,16 +23,16 @@ _SPREADS = {"card": 1.5, "face": 1.5, "slap": 0.5, "first": 0.6}
 _FREAKS = {"card": 0.01, "face": 0.01, "slap": 0.01, "first": 0.05}
 
 
-def fit_scales(folder: Path, games: int, passes: int, out: Path) -> None:
+def fit_weights(folder: Path, games: int, passes: int, out: Path) -> None:
     """Each pass plays with the weights of the last, since they decide which looks are taken."""
     folder = cache_folder(folder, "filmed", filming.__name__)
     truths = [film_game(FIRST_SEED + game, folder) for game in range(games)]
     weights = _GUESSES
     for _ in range(passes):
-        (folder / "scales.json").write_text(json.dumps(weights))
+        (folder / "evidence.json").write_text(json.dumps(weights))
         # MediaPipe is needed where the arm network fails, so that is where its weights are fitted.
-        lost = [answers(truth, folder / "scales.json", lost=True) for truth in truths[::3]]
-        weights = fitted([*lost, *(answers(truth, folder / "scales.json") for truth in truths)])
+        lost = [answers(truth, folder / "evidence.json", lost=True) for truth in truths[::3]]
+        weights = fitted([*lost, *(answers(truth, folder / "evidence.json") for truth in truths)])
     out.write_text(json.dumps(weights, indent=1) + "\n", newline="\n")
 
 

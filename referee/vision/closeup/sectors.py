@@ -1,6 +1,6 @@
-"""A shot as the moments network sees it: one lane for each direction from which an arm can come.
+"""A shot as the moments network sees it: one sector for each direction from which an arm can come.
 
-Every lane is described in its own axes, so what is learnt of one seat holds for all. A lane holds shapes and movements,
+Each is described in its own axes, so what is learnt of one seat holds for all. A sector holds shapes and movements,
 and no colour or texture, so that there is little of our renderer in it to learn.
 """
 
@@ -16,7 +16,7 @@ from referee.vision.closeup.shots import CHANGE, Shot, change, tones_of
 
 
 class Cell(IntEnum):
-    """What each cell of a lane's strip holds."""
+    """What each cell of a sector's strip holds."""
 
     ARM = 0
     CARD = 1
@@ -31,7 +31,7 @@ class Cell(IntEnum):
 
 
 class Vote(IntEnum):
-    """What the pixels of a lane's own arm say of it."""
+    """What the pixels of a sector's own arm say of it."""
 
     AREA = 0
     HAND_AREA = 1
@@ -41,23 +41,23 @@ class Vote(IntEnum):
     PALM_ALONG = 5
     PALM_ACROSS = 6
     LEFT = 7
-    TURN = 8  # from the lane's direction to the arm's
+    TURN = 8  # from the sector's direction to the arm's
     SPEED = 9
     GROWTH = 10
 
 
-LANES = 24
-CLOCKS = np.arange(LANES) * 12 / LANES
+SECTORS = 24
+CLOCKS = np.arange(SECTORS) * 12 / SECTORS
 OUTWARD = np.stack([np.sin(CLOCKS * np.pi / 6), -np.cos(CLOCKS * np.pi / 6)], 1).astype(np.float32)
 ACROSS = np.stack([-OUTWARD[:, 1], OUTWARD[:, 0]], 1)  # clockwise
 AXES = np.stack([OUTWARD, ACROSS], 1)
-STRIP = (9, 5)  # cells along a lane and across it
+STRIP = (9, 5)  # cells along a sector and across it
 CELLS, VOTES = len(Cell) * STRIP[0] * STRIP[1], 2 * len(Vote)  # votes for the nearest hand, and for the moving one
 FEATURES = CELLS + VOTES + 1  # and the time since the last shot. All lie between -1 and 1
 
 _PX = MAP_PX // 2
 _CELL_WIDTHS, _NEAR_END_WIDTHS = 0.42, -1.0
-_NARROWNESS = 25  # an arm belongs to the lanes within about 11 degrees of it
+_NARROWNESS = 25  # an arm belongs to the sectors within about 11 degrees of it
 _REACH_WIDTHS = 3.0
 _ALONG, _ASIDE = np.meshgrid(np.arange(STRIP[0]), np.arange(STRIP[1]) - STRIP[1] // 2, indexing="ij")
 _SPOTS = np.einsum("c,lx->lcx", _ALONG.ravel() * _CELL_WIDTHS + _NEAR_END_WIDTHS, OUTWARD)
@@ -67,7 +67,7 @@ _PLACES = ((np.mgrid[:_PX, :_PX][::-1] - (_PX - 1) / 2) * SPAN_WIDTHS / _PX).ast
 
 
 class Coarse:
-    """A shot's maps at the size of the lanes' cells. `arm`, `card` and `hand` are chances."""
+    """A shot's maps at the size of the sectors' cells. `arm`, `card` and `hand` are chances."""
 
     def __init__(self, shot: Shot) -> None:
         self.maps = small(shot.maps.reshape(-1, MAP_PX), len(Layer)).reshape(-1, _PX, _PX)
@@ -80,12 +80,12 @@ class Coarse:
         self.shoulder = self.palm + way / sureness * SHOULDER_WIDTHS
         self.shoulder /= np.hypot(*self.shoulder) + 1e-3
         weight = self.arm[self.seen] * sureness * (0.3 + self.hand[self.seen])
-        self.own = np.exp(_NARROWNESS * (OUTWARD @ self.shoulder - 1)) * weight  # how much it counts in each lane
+        self.own = np.exp(_NARROWNESS * (OUTWARD @ self.shoulder - 1)) * weight  # how much it counts in each sector
         self.near = 1 / (1 + (self.palm**2).sum(0) / 4) ** 2  # its hand is at the pile
 
 
-def lanes_of(shot: Shot, before: Floats | None, since_s: float) -> Floats:
-    """`LANES` rows of `FEATURES`. `before` is what this gave for the shot `since_s` ago."""
+def sectors_of(shot: Shot, before: Floats | None, since_s: float) -> Floats:
+    """`SECTORS` rows of `FEATURES`. `before` is what this gave for the shot `since_s` ago."""
     coarse = Coarse(shot)
     arm, card, hand, soft = coarse.arm, coarse.card, coarse.hand, coarse.soft
     moving, new = (
@@ -101,28 +101,28 @@ def lanes_of(shot: Shot, before: Floats | None, since_s: float) -> Floats:
         both = np.minimum(4 * np.minimum(votes[..., Vote.AREA], old[..., Vote.AREA]), 1) / since_s
         votes[..., Vote.SPEED] = np.tanh((votes - old)[..., Vote.PALM_ALONG] * both / 4)
         votes[..., Vote.GROWTH] = np.tanh((votes - old)[..., Vote.HAND_AREA] * both / 2)
-    gap = np.full((LANES, 1), since_s * 10 - 0.5, np.float32)
-    return np.hstack([cells_of(planes), votes.reshape(LANES, -1), gap]).clip(-1, 1)
+    gap = np.full((SECTORS, 1), since_s * 10 - 0.5, np.float32)
+    return np.hstack([cells_of(planes), votes.reshape(SECTORS, -1), gap]).clip(-1, 1)
 
 
-def lane_chances(odds: Floats) -> Floats:
-    """From each lane's log-odds against the others."""
+def sector_chances(odds: Floats) -> Floats:
+    """From each sector's log-odds against the others."""
     shares = np.exp(odds - odds.max())
     return np.asarray(shares / shares.sum())
 
 
 def likeliest_clock(chances: Floats) -> float:
-    """Where an arm comes from that has this chance of being in each lane."""
+    """Where an arm comes from that has this chance of being in each sector."""
     best = CLOCKS[chances.argmax()]
     offsets = (CLOCKS - best + 6) % 12 - 6
     return float(best + np.average(offsets, weights=chances * (np.abs(offsets) < 1.1))) % 12
 
 
 def cells_of(planes: Sequence[Floats]) -> Floats:
-    """Each lane's strip of each coarse plane. The last two are x and y, and become along and across."""
+    """Each sector's strip of each coarse plane. The last two are x and y, and become along and across."""
     cells = np.stack([cv2.remap(plane, _SAMPLES, None, cv2.INTER_LINEAR) for plane in planes], 1)  # type: ignore[call-overload, unused-ignore]
     cells[:, -2:] = AXES @ cells[:, -2:]
-    return cells.reshape(LANES, -1)
+    return cells.reshape(SECTORS, -1)
 
 
 def small(picture: Floats, planes: int = 1) -> Floats:
@@ -135,7 +135,7 @@ def _votes(coarse: Coarse, moving: Floats) -> Floats:
     way, thumb = values[Layer.FROM_X : Layer.PALM_X], values[Layer.THUMB_X : Layer.FROM_X]
     left = thumb[0] * way[1] - thumb[1] * way[0]
     said = np.vstack([np.ones_like(hand), hand, soft[Layer.FLAT : Layer.THUMB_X], coarse.palm, left, coarse.shoulder]).T
-    votes = np.zeros((LANES, 2, len(Vote)), np.float32)
+    votes = np.zeros((SECTORS, 2, len(Vote)), np.float32)
     for index, weight in enumerate((coarse.near, moving[coarse.seen])):
         sums = (coarse.own * weight) @ said
         means = sums / (sums[:, :1] + 1)

@@ -1,4 +1,4 @@
-"""Set-up's lessons for the referee: how a name is said, and what a player's shout sounds like."""
+"""Records at set-up how a name is said, and what a player's shout sounds like."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,45 +24,45 @@ _PEAK = 0.9
 
 
 @dataclass
-class _Lesson:
+class _Recording:
     kind: Literal["name", "shout"]
     name: str
     sounds: list[Floats] = field(default_factory=list)
 
 
-class Lessons:
-    """`names` gives those who are playing. What was taught before stays until a new lesson is complete."""
+class VoiceRecorder:
+    """`names` gives those who are playing. What was taught before stays until a new recording is complete."""
 
     def __init__(self, services: Services, names: Callable[[], list[str]]) -> None:
         self._services, self._names = services, names
-        self._lesson: _Lesson | None = None
+        self._recording: _Recording | None = None
         self._problem: str | None = None
 
     def hear(self, samples: Floats, shout: Floats | None) -> None:
         """Takes the microphone's next `samples`, and the sound of a `shout` that has just been heard."""
-        if (lesson := self._lesson) is None:
+        if (recording := self._recording) is None:
             return
         try:
-            if lesson.kind == "name":
-                lesson.sounds.append(samples)
-                if sum(map(len, lesson.sounds)) >= _RECORDING_S * RATE_HZ:
-                    self._lesson = None
-                    voice_store.keep_recording(lesson.name, _name_in(np.concatenate(lesson.sounds)))
-                    self._services.renew_names([lesson.name])
-                    self.do_say_name(lesson.name)
+            if recording.kind == "name":
+                recording.sounds.append(samples)
+                if sum(map(len, recording.sounds)) >= _RECORDING_S * RATE_HZ:
+                    self._recording = None
+                    voice_store.keep_recording(recording.name, _name_in(np.concatenate(recording.sounds)))
+                    self._services.renew_names([recording.name])
+                    self.do_say_name(recording.name)
             elif shout is not None:
-                lesson.sounds.append(shout)
-                if len(lesson.sounds) == SHOUTS:
-                    self._lesson = None
-                    voice_store.keep_shouts(lesson.name, lesson.sounds)
+                recording.sounds.append(shout)
+                if len(recording.sounds) == SHOUTS:
+                    self._recording = None
+                    voice_store.keep_shouts(recording.name, recording.sounds)
         except InputError as error:
             self._problem = str(error)
 
     def stop(self) -> None:
-        self._lesson = self._problem = None
+        self._recording = self._problem = None
 
     def state(self) -> dict[str, Any]:
-        lesson = self._lesson
+        recording = self._recording
         players = [
             {
                 "name": name,
@@ -74,7 +74,7 @@ class Lessons:
         ]
         return {
             "players": players,
-            "lesson": lesson and {"kind": lesson.kind, "name": lesson.name, "heard": len(lesson.sounds)},
+            "recording": recording and {"kind": recording.kind, "name": recording.name, "heard": len(recording.sounds)},
             "problem": self._problem,
             "shouts": SHOUTS,
             "spelling_chars": voice_store.MAX_SPELLING_CHARS,
@@ -89,10 +89,10 @@ class Lessons:
         self._services.renew_names([name])
 
     def do_record_name(self, name: str) -> None:
-        self._lesson, self._problem = _Lesson("name", self._player(name)), None
+        self._recording, self._problem = _Recording("name", self._player(name)), None
 
     def do_teach_shout(self, name: str) -> None:
-        self._lesson, self._problem = _Lesson("shout", self._player(name)), None
+        self._recording, self._problem = _Recording("shout", self._player(name)), None
 
     def do_forget_voice(self, name: str | None) -> None:
         """With no name it forgets everybody, whether or not they are playing."""

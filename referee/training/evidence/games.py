@@ -14,10 +14,10 @@ from referee.evaluate.scoring import logged_lines
 from referee.game.referee import Referee
 from referee.log.file import read_log
 from referee.rules.labels import BACK, is_untold
-from referee.training.calibration.lost_arms import LostArms
+from referee.training.evidence.lost_arms import LostArms
 from referee.training.sim.plan.gestures import GESTURES
 from referee.video.file import VideoFile
-from referee.vision.scales import Evidence, Question, Scales, Subject
+from referee.vision.evidence import Evidence, Question, Subject, Weights
 from referee.vision.watcher import Watcher
 
 _LACKED_FACES = 4
@@ -39,7 +39,7 @@ class Asked(NamedTuple):
         return self.subject.t
 
 
-class _NotingScales(Scales):
+class _NotingWeights(Weights):
     def __init__(self, model: Path) -> None:
         super().__init__(model)
         self.asked: defaultdict[str, list[Asked]] = defaultdict(list)
@@ -55,27 +55,27 @@ class _NotingScales(Scales):
 
 def answers(truth: Path, model: Path, *, lost: bool = False) -> Answers:
     """With the arms `lost` at each slap, at each gesture and at some flips, only slaps are asked about."""
-    log, scales = read_log(truth), _NotingScales(model)
+    log, weights = read_log(truth), _NotingWeights(model)
     deck = _as_taught(inspect_deck(truth.parent / log.header["deck"])[0], log.header["seed"])
     faces = Faces(deck)
     cards, slaps = ([line for line in logged_lines(truth) if line["type"] == kind] for kind in ("card", "slap"))
     gestures = [line for line in logged_lines(truth) if line["type"] in GESTURES]
     arms = LostArms(sorted(line["t"] for line in (*slaps, *gestures, *cards[3::5]) if lost))
-    watcher = Watcher(faces, log.setup.seats, scales, arms)
+    watcher = Watcher(faces, log.setup.seats, weights, arms)
     with closing(Referee(log.setup, faces, watcher=watcher)) as referee:
         for frame in VideoFile(truth.with_name(truth.name.replace(".truth.jsonl", ".mp4"))):
             arms.t = frame.t
             referee.see(frame)
     # Until the pile is found, the questions are about other places too.
     found_t = min((card["t"] for card in cards if card["t"] > 0), default=0) + _TRUE_MOMENT_S
-    at_pile = [asked for asked in scales.asked["card"] if asked.t > found_t]
+    at_pile = [asked for asked in weights.asked["card"] if asked.t > found_t]
     rows = {
         "card": _happened(at_pile, [card for card in cards if card["t"] > found_t]),
-        "slap": _happened(scales.asked["slap"], slaps),
+        "slap": _happened(weights.asked["slap"], slaps),
     }
     lacked = {card["card"] for card in cards} - set(deck.labels if deck else ())
     for question, lines, field in (("face", cards, "card"), ("first", slaps, "player")):
-        pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in scales.asked[question])
+        pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in weights.asked[question])
         rows[question] = [
             (asked.evidence, true[field] in lacked if is_untold(asked.answer or "") else asked.answer == true[field])
             for asked, true in pairs

@@ -22,8 +22,8 @@ class Subject(Protocol):
     def t(self) -> float: ...
 
 
-class Scales:
-    def __init__(self, model: Path = MODELS / "scales.json") -> None:
+class Weights:
+    def __init__(self, model: Path = MODELS / "evidence.json") -> None:
         self._weights: dict[str, dict[str, float]] = json.loads(model.read_bytes())
 
     def odds(self, question: Question, evidence: Evidence, subject: Subject, answer: str | None = None) -> float:
