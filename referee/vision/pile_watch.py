@@ -116,7 +116,7 @@ class PileWatch:
                 return [*seen, *self._judge(hint)] if self.slaps.is_judging else seen
         with stopwatch.stage("motion"):
             noticed = self._moments.see(shot)
-        self.slaps.notice(noticed, self._place)
+        self.slaps.notice(noticed, self.place)
         self._takes.notice(noticed)
         with stopwatch.stage("arms"):
             self.arms.see(noticed)

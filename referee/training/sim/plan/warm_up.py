@@ -46,7 +46,7 @@ def _slap(scene: Scene, recipe: Recipe, hands: list[Hand]) -> float:
         slaps.Strike(hands[index], str(rng.choice(recipe.styles.slaps)), lags_s[place])
         for place, index in enumerate(rng.permutation(len(hands)))
     ]
-    t = slaps.slap(scene, strikes, scene.t, 0.5, False)
+    t = slaps.slap(scene, strikes, scene.t, 0.5, "heap")
     slaps.jolt(scene, strikes[0], t, False)
     down = [strike.hand for strike in strikes]
     slaps.withdraw(scene, down, max(hand.free_t for hand in down) + rng.uniform(0.1, 0.5))
