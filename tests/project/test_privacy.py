@@ -15,6 +15,7 @@ import sys
 import tomllib
 from importlib import metadata
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from fastapi import FastAPI
@@ -124,7 +125,7 @@ def test_fastapi_reports_nothing_even_if_the_environment_asks(monkeypatch):
     assert FastAPI()._telemetry["auto_configure"]
     apps = []
     monkeypatch.setattr(serving, "FastAPI", lambda **settings: apps.append(FastAPI(**settings)) or apps[-1])
-    server_module.make_app(None)
+    server_module.make_app(Mock())
     (app,) = apps
     assert not any(app._telemetry.values())
 
