@@ -230,7 +230,7 @@ def test_one_of_two_leaves_so_that_another_can_join(stage, page):
     finger.tap("Ann leaves")
     expect(page.locator(".tile .name")).to_have_text(["Bo"])
     finger.fill("A new player's name", "Cy")
-    shows_counts(page, 26, 27)
+    shows_counts(page, 27, 26)  # Cy has the seat that Ann left
     finger.tap("Done")
     expect(page.locator(".banner")).to_contain_text("turn")
     assert stage.said == []

@@ -82,7 +82,9 @@ def answers(truth: Path, model: Path, *, lost: bool = False) -> Answers:
             if true
         ]
     if lost:
-        return {question: each * (question == "slap") for question, each in rows.items()}
+        # Where MediaPipe finds no hand, nothing says that the networks are lost, and they would be blamed for it.
+        known = [row for row in rows["slap"] if row[0]["unmasked_down"]]
+        return {question: known * (question == "slap") for question in rows}
     return rows if deck else rows | {"face": []}
 
 
