@@ -54,6 +54,7 @@ _FULL_SPEECH = _TEXTS | {
     "thief": later("Thief caught! {player} takes {cards}."),
     "who_shouted": later("{player} was first. Who shouted?"),
     "countdown": "{more}",
+    "is_muncher": later("Is this the Muncher for {cards}?"),
     "forgiven": later("Slip slap! {player} is forgiven."),
 }
 # The most frequent come first: a voice makes them ready in this order.
