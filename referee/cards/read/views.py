@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
+import numpy as np
+
 from referee.base.arrays import Image, Mask
 from referee.cards.read.classifier import Verdict, better_way, judge
 from referee.cards.read.coarse import Guess
-from referee.cards.read.colour import greyed, has_colour
+from referee.cards.read.colour import greyed, has_colour, is_grey
 from referee.cards.read.match import Face
 from referee.cards.read.patch import Patch
 from referee.cards.read.template import Template
@@ -17,6 +19,7 @@ from referee.cards.read.template import Template
 Guesser: TypeAlias = Callable[[Sequence[Template], Patch, bool], list[Guess]]
 
 _CLOSE_WAY = 0.8  # of the better way's correlation; a card that is symmetric but for a digit stays well within this
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +39,35 @@ class View:
     @cached_property
     def patch(self) -> Patch:
         """In colour, if it has any."""
-        return Patch(self.image, self.centre, self.width_px, self.reach, self.hidden) if self.has_colour else self._grey
+        return self._whole if self.has_colour else self._grey
 
     def judge(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
         """Colour counts only where both the view and the face's picture have it. `mirrored` is None if not known."""
         coloured = [face for face in faces if self.has_colour and not face.template.is_grey]
         if len(coloured) < len(faces):
             verdict = self._without_colour(faces, guess, mirrored)
+            if verdict.sure and not (self.has_colour or verdict.clean) and self._hues_deny(faces, guess, verdict):
+                return replace(verdict, sure=False)
             if not coloured or (verdict.resembles and verdict.matches[0].face not in coloured):
                 return verdict
         return _either_way(coloured, self.patch, guess, mirrored)
 
     @cached_property
+    def _whole(self) -> Patch:
+        return Patch(self.image, self.centre, self.width_px, self.reach, self.hidden)
+
+    @cached_property
     def _grey(self) -> Patch:
         return Patch(greyed(self.image), self.centre, self.width_px, self.reach, self.hidden)
+
+    def _hues_deny(self, faces: Sequence[Face], guess: Guesser, verdict: Verdict) -> bool:
+        """A card of one hue on a table of the same only looks tinted, and in colour it is more like another face."""
+        if is_grey(self.image, np.add(self.centre, _SQUARE * self.width_px)):
+            return False
+        best = verdict.matches[0]
+        guesses = guess([face.template for face in faces], self._whole, best.fit.is_mirrored)
+        own = max((each.score for each in guesses if faces[each.index].label == best.face.label), default=0)
+        return own < _CLOSE_WAY * _best_score(guesses)
 
     def _without_colour(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
         greys = {Face(face.label, face.template.grey, face.seen_here and face.seen_here.grey): face for face in faces}

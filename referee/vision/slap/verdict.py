@@ -86,7 +86,8 @@ def _second_opinion(hands: Followed, order: Order, seating: Seating, first: str,
 
     # The hand that shows whole is the top one of a heap, so it is the first only if it is alone.
     whole = sum(own(pose) for pose in hands.down)
-    stopped = [pose for pose in hands.down if (Followed.moved_widths(pose, hands.after) or 1) < _STILL_WIDTHS]
+    moves = ((pose, Followed.moved_widths(pose, hands.after)) for pose in hands.down)
+    stopped = [pose for pose, widths in moves if widths is not None and widths < _STILL_WIDTHS]
     return {
         "whole_in_heap": whole * (not alone),
         "whole_alone": whole * alone,

@@ -62,7 +62,7 @@ def test_each_hand_has_its_own_time_and_doubt():
 
 def test_a_hand_that_mediapipe_sees_down_and_the_networks_do_not_makes_the_call_unsure():
     own, other = (Followed(at=(pose(sector),), after=(pose(sector),)) for sector in (ANN, CY))
-    agreed, disputed = (verdict(5, 4, hands, lags=((ANN, 0),), heaped=False) for hands in (own, other))
+    agreed, disputed = (verdict(4, 3, hands, lags=((ANN, 0),), heaped=False) for hands in (own, other))
     assert (is_sure(agreed.confidence), is_sure(disputed.confidence)) == (True, False)
 
 
