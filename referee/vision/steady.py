@@ -21,11 +21,7 @@ _QUIET_LEVELS = 3  # of change on the key's edges, below which there is nothing 
 _KEY_S = 2.0  # after this long the cards and hands in a key frame are out of date
 _SEARCH_GAP_S, _GIVE_UP_S = 0.25, 1.0
 _UPSET_SHARE = 0.88  # of the edges changing: more than arms can cover
-_PROBES, _PROBE_GRID, _PROBE_CELL = (
-    150,
-    160,
-    5,
-)  # each way: pixels on edges, one a cell of a grid this wide
+_PROBES, _PROBE_GRID, _PROBE_CELL = 150, 160, 5  # each way: pixels on edges, one a cell of a grid this wide
 _PROBE_PX = 0.25  # of the picture itself: how far an edge may have moved
 _PROBE_GAP_S = 0.12  # before they are chosen again
 _UNMOVED = np.eye(3)
@@ -98,7 +94,8 @@ class _Probes:
         if image.shape != self._shape or not self._places.size:
             return False
         now = image.reshape(-1)[self._places] + 0.5
-        same = np.abs(now - self._levels * median((now / self._levels).ravel())) < self._slacks
+        # Less light flattens the edges too, so a picture that has gone black is not a still one.
+        same = np.abs(now / median((now / self._levels).ravel()) - self._levels) < self._slacks
         return bool(2 * same.sum(axis=1).min() > same.shape[1])
 
 

@@ -283,5 +283,6 @@ def test_what_may_be_tuned_on_has_no_held_out_style_and_no_seed_of_the_rest():
     held_out = {*HELD_OUT.flips, *HELD_OUT.slaps, *HELD_OUT.takes}
     for recipe in (*SUITES["tune"], *SUITES["clips"], *SUITES["demo"]):
         assert not held_out & {*recipe.styles.flips, *recipe.styles.slaps, *recipe.styles.takes}
-    seeds = [recipe.seed for recipes in SUITES.values() for recipe in recipes]
+    # The warm-up is at the short game's table.
+    seeds = [recipe.seed for name, recipes in SUITES.items() for recipe in recipes if name != "warm-up"]
     assert len(seeds) == len(set(seeds))

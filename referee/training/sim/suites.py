@@ -115,7 +115,7 @@ _CLOSE: dict[str, Any] = {"size": (400, 400), "view_m": (0.42, 0.5), "off_centre
 _NARROW = _many(margins_s=(0.017, 0.033), hands=(0, 0.8, 0.2), slips=0)
 _LEVEL = _many(side_by_side=1, undercut=0, dead_heat=1, hands=(0, 1, 0), slips=0)
 _FINISHES = _suite(
-    12_000,
+    13_000,
     {**_CLOSE, "slaps": 10},
     {f"narrow-{n}": {"scenario": "narrow", "fps": 60, **_NARROW} for n in range(10)}
     | {f"dead-heat-{n}": {"scenario": "dead-heat", "fps": (30, 60)[n % 2], **_LEVEL} for n in range(20)},
