@@ -75,7 +75,7 @@ net, given, path = {net}, torch.rand_like({example}) / 4, MODELS / "{name}.onnx"
 own, wanted = net.eval()(given), Network(path).run(given.numpy())[0]
 print(np.abs((own[0] if isinstance(own, tuple) else own).detach().numpy() - wanted).mean() / np.abs(wanted).mean())
 """)
-    assert error < 0.1
+    assert error < 0.25  # 8 bits stray by about a tenth on noise, and wrong weights wholly
 
 
 def test_tuning_scores_a_game_that_it_left_out(renderer, tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.language import later
-from referee.rules.doubt import NAMED
+from referee.rules.doubt import NAMED, SURE
 from referee.rules.observations import Slap
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.moments import Moment
@@ -67,7 +67,8 @@ def decide(
         lags_ms=(0.0, *lags_ms),
         spreads_ms=(0.0, *(1000 * order.spread_s(sector) for sector in rivals.values())),
     )
-    if confidence >= NAMED:
+    # Within a frame the hands may truly have tied, and the order network still favours one in many a dead heat.
+    if confidence >= (SURE if rivals and lags_ms[0] < 1000 * _TOGETHER_S else NAMED):
         slap = replace(slap, order_confidence=_later_chance(order, lefts, seating, first) if rivals else None)
     elif rivals:
         slap = replace(slap, player=None, reason=later("too close to call"))

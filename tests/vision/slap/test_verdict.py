@@ -54,6 +54,12 @@ def test_a_likely_dead_heat_names_nobody_however_sure_the_order_is():
     assert (said.player, said.order) == (None, ("Ann", "Bo"))
 
 
+def test_hands_within_a_frame_are_a_tie_at_a_confidence_that_would_name_one_of_two_apart():
+    apart, together = (verdict(3, 1.5, lags=((ANN, 0), (BO, lag))) for lag in (0.6, 0.2))
+    assert apart.confidence == together.confidence
+    assert (apart.player, together.player) == ("Ann", None)
+
+
 def test_each_hand_has_its_own_time_and_doubt():
     said = verdict(8, 8, lags=((ANN, 0), (BO, 1.5), (CY, 0.7)))
     assert (said.t, said.order) == (pytest.approx(1.02), ("Ann", "Cy", "Bo"))
