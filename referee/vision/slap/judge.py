@@ -96,7 +96,7 @@ def _evidence(moment: Moment, order: Order, hands: Followed) -> Evidence:
     """Only what the hands did. Children hover most when there is a pattern, so one is no sign of a slap."""
     landmarks = dict.fromkeys(("down", "flat", "came", "stayed"), 0.0)
     # A hand that is still blurred at the touch may show in the heap.
-    for pose in [pose for pose in (*hands.at, *hands.after) if pose.is_on_pile][:1]:
+    for pose in hands.on_pile[:1]:
         came, left = (Followed.moved_widths(pose, each) for each in (hands.before, hands.after if hands.down else ()))
         landmarks = {
             "down": 1,

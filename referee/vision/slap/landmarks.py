@@ -53,9 +53,14 @@ class Followed:
         return [pose for pose in self.at if pose.is_on_pile]
 
     @property
+    def on_pile(self) -> list[Pose]:
+        """At the touch, and then in the heap."""
+        return [pose for pose in (*self.at, *self.after) if pose.is_on_pile]
+
+    @property
     def trust(self) -> float:
         """How far the networks can be believed, from 0 to 1. They know only what the arm network shows them."""
-        masked = [pose.masked for pose in (*self.at, *self.after) if pose.is_on_pile]
+        masked = [pose.masked for pose in self.on_pile]
         return float(np.interp(max(masked), (0.15, 0.55), (0, 1))) if masked else 1.0
 
     @staticmethod

@@ -52,7 +52,7 @@ def decide(
     confidence = chance(weights.odds("first", evidence, moment, first))
     if hands.trust < 0.5:
         # MediaPipe sees the top of a heap and not what lies under it, so alone it names nobody.
-        names = filter(None, (seating.nearest(pose.clock) for pose in (*hands.down, *hands.after) if pose.is_on_pile))
+        names = filter(None, (seating.nearest(pose.clock) for pose in hands.on_pile))
         reason = later("could not tell whose hand")
         clock = hands.down[0].clock if hands.down else order.clock
         return Verdict(Slap(moment.t, None, tuple(dict.fromkeys(names)), None, 0.0, reason), clock)
