@@ -345,15 +345,14 @@ class WarmUp:
 class Counts:
     """What the table says that players held at `t`, in the order in which it was said.
 
-    It follows from the `FixCount`s with that `target`, and has each player once, by name.
+    It follows from the `FixCount`s with that `target`, and has each player once.
     """
 
     t: float
     fixes: tuple[FixCount, ...]
 
     def with_fix(self, fix: FixCount) -> "Counts":
-        fixes = {each.player: each for each in (*self.fixes, fix)}
-        return Counts(self.t, tuple(fixes[name] for name in sorted(fixes)))
+        return Counts(self.t, (*(each for each in self.fixes if each.player != fix.player), fix))
 
 
 @dataclass(frozen=True)

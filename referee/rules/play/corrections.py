@@ -144,8 +144,10 @@ def _pause(position: Position, *, paused: bool) -> None:
 
 
 def _set_counts(position: Position, counts: Mapping[str, int], *, dealt: bool = False) -> None:
-    possible = {name: min(cards, _most_cards(position, name)) for name, cards in counts.items()}
-    position.belief = position.belief.with_counts(possible, dealt=dealt)
+    """The order in which they were said matters only if they cannot all be true."""
+    settled = position.best.copy()
+    settled.set_counts({name: min(cards, _most_cards(position, name)) for name, cards in counts.items()}, dealt=dealt)
+    position.belief = position.belief.with_counts({name: settled.cards[name] for name in sorted(counts)}, dealt=dealt)
     for name in sorted(counts):
         position.table[name].note_in(position.now_s)
         if position.best.cards[name]:
