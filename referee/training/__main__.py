@@ -28,17 +28,17 @@ Clips = Annotated[int, typer.Option(min=2)]
 
 @app.command()
 def finder(
-    out: Path,
+    folder: Folder,
+    hands: Hands,
     seed: int = 0,
     scenes: Count = 36_000,
     steps: Count = 8000,
-    threads: Count = 1,
-    checkpoint: Annotated[Path | None, typer.Option(help="A file to save progress in, and to resume from.")] = None,
+    out: Path = MODELS / "finder.onnx",
 ) -> None:
     """Draw scenes, and train the network that outlines cards."""
     from referee.training.finder.train import rebuild
 
-    rebuild(out, seed, scenes, steps, threads, checkpoint)
+    rebuild(folder, hands, seed, scenes, steps, out)
 
 
 @app.command()
@@ -68,7 +68,7 @@ def moments(
 
 @app.command()
 def order(
-    folder: Folder, hands: Hands, clips: Clips = 500, steps: Count = 5000, out: Path = MODELS / "order.onnx"
+    folder: Folder, hands: Hands, clips: Clips = 700, steps: Count = 5000, out: Path = MODELS / "order.onnx"
 ) -> None:
     """Film slaps, and train the network that says which hand was first."""
     from referee.training.order.train import rebuild

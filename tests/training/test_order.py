@@ -9,7 +9,7 @@ from referee.base.onnx import Network
 from referee.base.paths import MODELS
 from referee.rules.seats import clock_gap_hours
 from referee.training.moments.dataset import LEVELS
-from referee.training.order.clips import FIRST_SEED, film_clip, slaps_recipe
+from referee.training.order.clips import film_clip, seeds_of, slaps_recipe
 from referee.training.order.dataset import watch_slap
 from referee.training.sim.plan.recipe import HELD_OUT
 from referee.video.file import VideoFile
@@ -20,7 +20,7 @@ from referee.vision.slap.order import Order, window
 @pytest.fixture(scope="module")
 def views(renderer, tmp_path_factory):
     folder, rng, views = tmp_path_factory.mktemp("clips"), np.random.default_rng(0), []
-    for seed in range(FIRST_SEED - 3, FIRST_SEED):
+    for seed in range(69_997, 70_000):
         film_clip(seed, folder, None)
         frames, slaps = list(VideoFile(folder / f"{seed}.mp4")), json.loads((folder / f"{seed}.json").read_text())
         views += [watch_slap(rng, frames, t, touches, ArmNetwork()) for t, touches in slaps]
@@ -49,6 +49,5 @@ def test_the_first_hand_is_found_whichever_hand_the_slap_was_timed_by(views, tim
 
 
 def test_no_training_clip_has_a_style_that_is_held_out():
-    assert not {style for seed in range(20) for style in slaps_recipe(FIRST_SEED + seed).styles.slaps} & {
-        *HELD_OUT.slaps
-    }
+    styles = {style for seeds in seeds_of(28) for seed in seeds for style in slaps_recipe(seed).styles.slaps}
+    assert not styles & {*HELD_OUT.slaps}

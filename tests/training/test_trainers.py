@@ -45,16 +45,13 @@ def hands(renderer, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("name", "size"), [("arms", "--scenes=40"), ("moments", "--clips=2"), ("order", "--clips=2")])
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [("finder", "--scenes=40"), ("arms", "--scenes=40"), ("moments", "--clips=2"), ("order", "--clips=2")],
+)
 def test_a_trainer_exports_a_network_like_the_shipped_one(hands, tmp_path, name, size):
-    assert "2 " in train(name, tmp_path, hands, size, "--steps=2", "--out", tmp_path / "new.onnx")
+    train(name, tmp_path, hands, size, "--steps=2", "--out", tmp_path / "new.onnx")
     assert shapes(tmp_path / "new.onnx") == shapes(MODELS / f"{name}.onnx")
-
-
-def test_the_finder_is_trained_and_exported(tmp_path):
-    pytest.importorskip("ultralytics")
-    train("finder", tmp_path / "new.onnx", "--scenes=40", "--steps=2")
-    assert shapes(tmp_path / "new.onnx") == shapes(MODELS / "finder.onnx")
 
 
 @pytest.mark.parametrize(

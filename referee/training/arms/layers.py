@@ -18,7 +18,6 @@ GRID = np.mgrid[:SIDE_PX, :SIDE_PX][::-1].astype(np.float32)
 _SIZE = (SIDE_PX, SIDE_PX)
 _SPRITE_PALM, _SPRITE_HAND_PX = np.array([128.0, 128.0]), 150
 _SHRINKS = (0.3, 0.45, 0.7)  # sprites are kept at several sizes, so that none is sampled coarsely enough to alias
-_SKINS = np.array([(200, 215, 250), (160, 185, 232), (115, 150, 205), (75, 110, 165), (48, 72, 115), (30, 42, 66)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +67,6 @@ class Kit:
 
 def unit(turn: float) -> Floats:
     return np.array([np.cos(turn), np.sin(turn)])
-
-
-def skin(rng: Generator) -> Floats:
-    """Any human tone under any lamp, and now and then a glove."""
-    if rng.random() < 0.04:
-        return np.array(paint.colour(rng), np.float32)
-    at = rng.random() ** 0.85 * (len(_SKINS) - 1)  # dark skin shows less, so it takes more examples
-    tone = np.array([np.interp(at, range(len(_SKINS)), channel) for channel in _SKINS.T])
-    return np.asarray(tone * (tone / tone.max()) ** rng.normal(0, 0.35) * np.exp(rng.normal(0, 0.04, 3)), np.float32)
 
 
 def lay(picture: Floats, layer: Floats, is_card: bool = False) -> None:
@@ -159,7 +149,7 @@ def head(rng: Generator, kit: Kit, width: float) -> Limb:
     x, y = GRID[0] - centre[0], GRID[1] - centre[1]
     depth = 1 - np.hypot(x, y) / radius + kit.mottle(rng, 14) * rng.uniform(0, 0.05)
     body = (x * along[0] + y * along[1] > 0.8 * radius) & (np.abs(x * along[1] - y * along[0]) < 2 * radius)
-    hair = (np.clip(depth, 0, 0.5) + 0.6 + kit.mottle(rng, 60) * rng.uniform(0, 0.2))[..., None] * skin(rng)
+    hair = (np.clip(depth, 0, 0.5) + 0.6 + kit.mottle(rng, 60) * rng.uniform(0, 0.2))[..., None] * paint.skin(rng)
     crown = np.clip(depth * radius / rng.uniform(1, 4), 0, 1)[..., None]
     shirt = body[..., None] * (1 - crown)
     layer = np.dstack([hair * rng.uniform(0.2, 0.9) * crown + kit.texture(rng) * shirt, crown + shirt])

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.base.arrays import Floats, Image
-from referee.training.arms.layers import GRID, Kit, Limb, arm, blurred, card, head, lay, lay_card, skin, unit
+from referee.training.arms.layers import GRID, Kit, Limb, arm, blurred, card, head, lay, lay_card, unit
 from referee.training.common import paint
 from referee.training.common.camera_faults import CameraFaults
+from referee.training.common.paint import skin
 from referee.vision.closeup.maps import MAP_PX, SIDE_PX, SPAN_WIDTHS
 
 MAX_ARMS = 9

@@ -16,6 +16,8 @@ from referee.base.arrays import Floats, Image, Points
 Colour: TypeAlias = tuple[float, float, float]
 Range: TypeAlias = tuple[float, float]
 
+_SKINS = np.array([(200, 215, 250), (160, 185, 232), (115, 150, 205), (75, 110, 165), (48, 72, 115), (30, 42, 66)])
+
 
 def colour(rng: Generator, saturation: Range = (0, 1), value: Range = (0.1, 1), hue: Range = (0, 1)) -> Colour:
     """A BGR colour."""
@@ -35,6 +37,15 @@ def dark(rng: Generator) -> Colour:
 
 def vivid(rng: Generator) -> Colour:
     return colour(rng, (0.45, 1), (0.45, 1))
+
+
+def skin(rng: Generator) -> Floats:
+    """Any human tone under any lamp, and now and then a glove."""
+    if rng.random() < 0.04:
+        return np.array(colour(rng), np.float32)
+    at = rng.random() ** 0.85 * (len(_SKINS) - 1)  # dark skin shows less, so it takes more examples
+    tone = np.array([np.interp(at, range(len(_SKINS)), channel) for channel in _SKINS.T])
+    return np.asarray(tone * (tone / tone.max()) ** rng.normal(0, 0.35) * np.exp(rng.normal(0, 0.04, 3)), np.float32)
 
 
 def shaded(base: Colour, gain: float) -> Colour:

@@ -21,11 +21,12 @@ from referee.training.finder.scenes import MASK_PX, SIDE_PX
 
 settings.update(sync=False)
 
+LAYERS = Path(__file__).with_name("finder.yaml")
 _BOX_SLACK_CELLS = 2  # masks are taught this far past their box, so that a tight box cannot clip an outline
 
 
 def build() -> Any:
-    model = SegmentationModel(str(Path(__file__).with_name("finder.yaml")), verbose=False)
+    model = SegmentationModel(str(LAYERS), verbose=False)
     model.args = SimpleNamespace(box=5.0, cls=1.0, dfl=1.0, overlap_mask=False)
     return model.to(memory_format=torch.channels_last)
 
@@ -44,7 +45,7 @@ class Loss(v8SegmentationLoss):  # type: ignore[misc]
         error = torch.nn.functional.binary_cross_entropy_with_logits(
             drawn, masks[first_mask + card[chosen]], reduction="none"
         )
-        box, cells = boxes[chosen] * MASK_PX / SIDE_PX, torch.arange(MASK_PX) + 0.5
+        box, cells = boxes[chosen] * MASK_PX / SIDE_PX, torch.arange(MASK_PX, device=boxes.device) + 0.5
         within = (cells > box[:, :2, None] - _BOX_SLACK_CELLS) & (cells < box[:, 2:, None] + _BOX_SLACK_CELLS)
         near = within[:, 0, None, :] & within[:, 1, :, None]
         return 3 * ((error * near).sum((1, 2)) / (box[:, 2:] - box[:, :2]).prod(1)).mean()

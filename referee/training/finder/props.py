@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from referee.base.arrays import Floats, Image, Points
 from referee.training.common import paint
+from referee.training.common.hand_photos import HandPhoto, photo_sprite
 
 
 def tilt(rng: Generator, side_px: int, most_degrees: float) -> Floats:
@@ -66,6 +67,14 @@ def hand_sprite(rng: Generator) -> Image:
         colours[130:] = light[130:] * np.array(paint.colour(rng), np.float32)
     hand = np.dstack([paint.to_image(colours), (relief > 0).astype(np.uint8) * 255])
     return cv2.blur(hand[:, :: rng.choice([1, -1])].copy(), (2, int(rng.choice([2, 2, 5, 12]))))
+
+
+def photo_hand(rng: Generator, photo: HandPhoto) -> Image:
+    """A real hand in any skin tone, placed as `hand_sprite` places its own."""
+    sprite = photo_sprite(rng, photo)
+    hand = np.dstack([paint.to_image(sprite.shade / 128 * paint.skin(rng)), sprite.alpha])
+    hand = cv2.resize(hand, None, fx=0.75, fy=0.75, interpolation=cv2.INTER_AREA)[8:248, 16:176]
+    return cv2.blur(hand[:, :: rng.choice([1, -1])].copy(), (1, int(rng.choice([1, 1, 5, 12]))))
 
 
 def photograph(rng: Generator, canvas: Image, side_px: int) -> Image:

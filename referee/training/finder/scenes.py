@@ -1,5 +1,6 @@
 """Small pictures of cards on tables, with the outline of each uncovered card, for the finder to learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -7,16 +8,20 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.base.arrays import Floats, Image, Points
-from referee.training.common import paint
+from referee.training.common import paint, photos
 from referee.training.common.art import random_deck
+from referee.training.common.camera_faults import CameraFaults
+from referee.training.common.hand_photos import HandPhoto
 from referee.training.common.tables import random_table
-from referee.training.finder.props import hand_sprite, lay, photograph, placed, tilt
+from referee.training.finder.props import hand_sprite, lay, photo_hand, photograph, placed, tilt
 
 SIDE_PX = 128
 MASK_PX = SIDE_PX // 4  # the network draws masks at a quarter of its input
 _CANVAS_PX = 176  # drawn larger, then reduced, as a lens and a sensor would
 _SCENES_A_DECK = 20
 _SCENES_A_TABLE = 8
+_PHOTO_SHARE = 1 / 6  # of the decks, and of the tables
+_FAULTY_SHARE = 0.4
 # Some scenes are so close that the card overflows them. They teach that the pictures on a card are not cards.
 _SCENES_A_CLOSE_UP, _SCENES_A_LARGE_DECK = 9, 90
 # A card is still "uncovered" with this much of it under other cards, under hands, or outside the picture.
@@ -32,16 +37,18 @@ class Scene:
     masks: Image
 
 
-def make_scenes(seed: int, count: int) -> list[Scene]:
+def make_scenes(seed: int, count: int, real_hands: Sequence[HandPhoto]) -> list[Scene]:
     rng = np.random.default_rng(seed)
     hands = [hand_sprite(rng) for _ in range(min(200, count))]
+    hands += [photo_hand(rng, real_hands[index]) for index in rng.permutation(len(real_hands))[: 2 * len(hands)]]
     scenes = []
     for number in range(count):
         if number % _SCENES_A_DECK == 0:
             faces, back = random_deck(rng, 6, size_px=112)
+            faces = [photos.with_photo(rng, face) for face in faces] if rng.random() < _PHOTO_SHARE else faces
             deck = [*faces[:5], back]
         if number % _SCENES_A_TABLE == 0:
-            table = random_table(rng, 256)
+            table = photos.photo(rng, 256, 256) if rng.random() < _PHOTO_SHARE else random_table(rng, 256)
         if number % _SCENES_A_LARGE_DECK == 0:
             faces, back = random_deck(rng, 3, size_px=330)
             large = [*faces, *faces[:2], back]
@@ -77,7 +84,10 @@ def _scene(rng: Generator, deck: list[Image], table: Image, hands: list[Image], 
         pose = placed(hand, centre + away * width, angle, width * rng.uniform(0.017, 0.024))
         skin |= lay(canvas, hand, pose, (*rng.normal(0, 5, 2), rng.uniform(0.1, 0.45)), 1)
     boxes, masks = _uncovered(shapes, skin > 127)
-    return Scene(photograph(rng, canvas, SIDE_PX), boxes, masks)
+    image = photograph(rng, canvas, SIDE_PX)
+    if rng.random() < _FAULTY_SHARE:
+        image = CameraFaults(rng, loses_data=False)(image, rng.uniform(0, 60))
+    return Scene(image, boxes, masks)
 
 
 def _layout(rng: Generator, centre: Points, width: float) -> list[tuple[Points, float, int]]:

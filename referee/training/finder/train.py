@@ -1,4 +1,4 @@
-"""Rebuilds the card finder from a seed: `python -m referee.training finder models/finder.onnx`."""
+"""Trains the card finder from a seed."""
 
 import io
 import time
@@ -12,8 +12,11 @@ from numpy.random import Generator
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from referee.base.files import write_whole
+from referee.training.common.cache import cache_folder
+from referee.training.common.hand_photos import read_hand_photos
 from referee.training.common.optimiser import Optimiser
-from referee.training.finder.network import Loss, build, exported
+from referee.training.common.train_loop import DEVICE, forward, in_own_process
+from referee.training.finder.network import LAYERS, Loss, build, exported
 from referee.training.finder.scenes import Scene, make_scenes
 
 _BATCH = 32
@@ -51,42 +54,40 @@ def batch_of(rng: Generator, scenes: list[Scene]) -> dict[str, Any]:
     }
 
 
-def train(scenes: list[Scene], steps: int, seed: int, out: Path, checkpoint: Path | None) -> None:
+def train(scenes: list[Scene], steps: int, seed: int, checkpoint: Path) -> Any:
     torch.manual_seed(seed)
-    model = build().train()
+    model = build().to(DEVICE).train()
     mean = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(_AVERAGING), use_buffers=True)
     criterion = Loss(model)
     optimiser = Optimiser(model, [module.conv.weight for module in model.modules() if hasattr(module, "bn")])
     parts, done = [model, mean, optimiser], 0
-    if checkpoint and checkpoint.exists():
-        done, states = torch.load(checkpoint)
+    if checkpoint.exists():
+        done, states = torch.load(checkpoint, DEVICE)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    # Without these instructions bfloat16 is emulated, and slower than float32.
-    fast_bfloat16 = torch.cpu._is_amx_tile_supported() or torch.cpu._is_avx512_bf16_supported()
     losses = []
     for step in range(done + 1, steps + 1):
         batch = batch_of(np.random.default_rng([seed, step]), scenes)
-        with torch.autocast("cpu", torch.bfloat16, enabled=fast_bfloat16):
-            raw = model(batch["img"])
+        batch = {name: values.to(DEVICE) for name, values in batch.items()}
+        raw = forward(model, batch["img"])
         loss = criterion({key: value if key == "feats" else value.float() for key, value in raw.items()}, batch)[0]
         model.zero_grad()
         (loss.sum() / _BATCH).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 10, foreach=True)
         optimiser.step(_PEAK_RATE * min(step / 50, 1, 1.25 * (1 - (step - 1) / steps)))
         mean.update_parameters(model)
-        losses.append(loss.detach().numpy()[:4] / _BATCH)
+        losses.append(loss.detach().cpu().numpy()[:4] / _BATCH)
         if step % 100 == 0:
             recent = np.mean(losses[-100:], 0).round(3)
             print(f"step {step}: box, mask, score, edge losses {recent}, {time.process_time():.0f} CPU s", flush=True)
         if step % _SAVE_EVERY_STEPS == 0 or step == steps:
-            write_whole(out, exported(mean.module))
-            if checkpoint:
-                torch.save((step, [part.state_dict() for part in parts]), content := io.BytesIO())
-                write_whole(checkpoint, content.getvalue())
+            torch.save((step, [part.state_dict() for part in parts]), content := io.BytesIO())
+            write_whole(checkpoint, content.getvalue())
+    return mean.module.cpu()
 
 
-def rebuild(out: Path, seed: int, scenes: int, steps: int, threads: int, checkpoint: Path | None) -> None:
-    torch.set_num_threads(threads)
+def rebuild(folder: Path, hands: Path, seed: int, scenes: int, steps: int, out: Path) -> None:
     cv2.setNumThreads(1)
-    train(make_scenes(seed, scenes), steps, seed, out, checkpoint)
+    run = cache_folder(folder, "training", __name__, hands, LAYERS, seed, scenes, steps)
+    drawn = make_scenes(seed, scenes, in_own_process(read_hand_photos, hands))
+    write_whole(out, exported(train(drawn, steps, seed, run / "checkpoint.pt")))

@@ -18,13 +18,31 @@ from referee.training.sim.plan.scene import Act, Scene
 from referee.video.frame import Frame
 from referee.video.writer import VideoWriter
 
-FIRST_SEED = 70_000  # no other training clip's, and no suite's
+_FIRST_SEED, _FIRST_CLOSE_SEED = 70_000, 80_000  # no other training clip's, and no suite's
+_CLOSE_SHARE = 2 / 7
 SIDE_PX, SPAN_WIDTHS = 176, 6.2  # wider than a shot, so that a lens can be aimed within it
 BEFORE_S, AFTER_S = 0.55, 0.36  # before the first touch, and after the last that a slap may be timed by
 LATEST_S = 0.27
 GLANCES_S = (1.6, 1.0)  # before a slap, from which the table without arms is learnt
 _GESTURES = {"flinch": 0.7, "hover": 0.3, "tidy": 0.4, "point": 0.15, "reach": 0.15, "spread": 0.1}
+_CLOSE_CALLS: dict[str, Any] = {
+    "hands": (0.2, 0.72, 0.08),
+    "side_by_side": 0.9,
+    "undercut": 0,
+    "late_under": 0,
+    "crowd": 0,
+    "dead_heat": 0.5,
+    "margins_s": (0.015, 0.12),
+    "tap": 0.5,
+    "gestures": {"flinch": 1},
+}
 _DECOYS = 2  # gestures in a clip, which are filmed like slaps, as is one flip
+
+
+def seeds_of(count: int) -> tuple[range, range]:
+    """Of ordinary games, and of games of close calls, which are too rare in the others to be learnt from them."""
+    close = round(count * _CLOSE_SHARE)
+    return range(_FIRST_SEED, _FIRST_SEED + count - close), range(_FIRST_CLOSE_SEED, _FIRST_CLOSE_SEED + close)
 
 
 def slaps_recipe(seed: int, hands: Path | None = None) -> Recipe:
@@ -42,6 +60,8 @@ def slaps_recipe(seed: int, hands: Path | None = None) -> Recipe:
         undercut=rng.uniform(0.05, 0.25),
         gestures=_GESTURES,
     )
+    if seed >= _FIRST_CLOSE_SEED:
+        habits = replace(habits, **_CLOSE_CALLS)
     fps = int(rng.choice([30, 24, 20], p=(0.82, 0.12, 0.06)))
     return replace(recipe, dealt=False, seconds=60, slaps=9, habits=habits, fps=fps, mishaps=())
 

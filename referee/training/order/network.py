@@ -7,6 +7,7 @@ from referee.vision.slap.order import INPUTS, Head
 
 _WIDTH = 48
 _REACHES = (1, 2, 4)  # in shots
+_DROPOUT = 0.2  # or it learns each of its dead heats and flinches by heart
 
 
 def _everybody(sectors: Tensor) -> Tensor:
@@ -47,4 +48,4 @@ class OrderNet(nn.Module):  # type: ignore[misc, unused-ignore]
         there = given[..., -1:]
         shots = self.shots((self.first(given) + self.clock(given[..., -2:])) * there) * there
         summary = torch.cat([shots.sum(1) / (there.sum(1) + 1), shots.amax(1)], -1)
-        return self.whole(summary), self.down(shots)[..., 0]
+        return self.whole(nn.functional.dropout(summary, _DROPOUT, self.training)), self.down(shots)[..., 0]

@@ -15,7 +15,7 @@ from referee.training.common.clip_folders import ClipFolders, clip_folders
 from referee.training.common.train_loop import Batch, forward, in_own_process, train_loop
 from referee.training.moments.augment import MIRROR, augment, mirror, parts
 from referee.training.moments.dataset import LEVELS, near_sectors
-from referee.training.order.clips import FIRST_SEED, LATEST_S, film_clip
+from referee.training.order.clips import LATEST_S, film_clip, seeds_of
 from referee.training.order.dataset import watch_clip
 from referee.training.order.network import OrderNet
 from referee.vision.closeup.flow import FLOW_CELLS, Flow
@@ -41,7 +41,7 @@ class View(NamedTuple):
     touches: Floats
 
 
-def _load(folders: ClipFolders, seeds: range) -> list[View]:
+def _load(folders: ClipFolders, seeds: list[int]) -> list[View]:
     views = []
     for seed in seeds:
         arrays = folders.seen(seed)
@@ -144,7 +144,8 @@ def losses_of(net: OrderNet, batch: Batch) -> Tensor:
 
 
 def rebuild(folder: Path, hands: Path, count: int, steps: int, arms: Path, out: Path) -> None:
-    folders, seeds = clip_folders(folder, film_clip, watch_clip, hands, arms), range(FIRST_SEED, FIRST_SEED + count)
+    folders, (ordinary, close) = clip_folders(folder, film_clip, watch_clip, hands, arms), seeds_of(count)
+    seeds = np.random.default_rng(0).permutation([*ordinary, *close]).tolist()
     in_own_process(folders.fill, seeds)
     torch.manual_seed(0)
     checked = max(round(count * _CHECKED_SHARE), 1)
