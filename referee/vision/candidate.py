@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from referee.rules.doubt import SURE, is_sure
+from referee.rules.doubt import NAMED, SURE, is_sure
 from referee.rules.hint import Hint
 from referee.rules.labels import BACK, UNKNOWN
 from referee.rules.observations import Card, Gap, Slap
@@ -22,14 +22,14 @@ from referee.vision.evidence import PLAIN_ODDS
 from referee.vision.locate.places import Sight, sight_at
 from referee.vision.locate.scanner import Spot
 from referee.vision.pile.colours import are_alike
-from referee.vision.pile_watch import PileWatch, Stages, Watched
+from referee.vision.pile_watch import PileWatch, Watched
 from referee.vision.seats.seating import Seating
+from referee.vision.stages import Stages
 from referee.vision.steady import TableFrame
 
 LOOK_BACK_S = 1.3  # from a flip's start to the scanner's seeing the card
 _BARE_GAP_S = 0.5  # between the earlier pictures in which the place is looked at
 _MOST_HELD = 24
-_PLAIN = 0.9
 _OTHER_ARM_HOURS = 1.0
 _PROVING_FACES = 4  # one fewer if they come from two sides, and one fewer if their colours differ
 
@@ -120,7 +120,7 @@ class CandidatePile:
 
 def is_plain(card: Card) -> bool:
     """A heap of backs can resemble a face, but not so closely."""
-    return card.confidence is None or card.confidence > _PLAIN
+    return card.confidence is None or card.confidence > NAMED
 
 
 def _since_bare(network: ArmNetwork, lens: Lens, recent: Sequence[TableFrame]) -> list[TableFrame]:

@@ -13,6 +13,7 @@ Question: TypeAlias = Literal["card", "face", "slap", "first"]
 Evidence: TypeAlias = Mapping[str, float]
 
 PLAIN_ODDS = 3.0  # of a moment that was plainly seen. A hover gets less, and so does a hand that uncovers a picture
+FAINT_ODDS = -2.0  # a moment that is less likely is followed, but no other work is done for it
 
 
 class Subject(Protocol):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from referee.cards.find.finder import CardFinder
 from referee.rules.labels import UNKNOWN, is_untold
 from referee.rules.observations import Card, Slap
 from referee.vision.candidate import CandidatePile, is_plain
@@ -12,9 +11,9 @@ from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.locate.deal import DealWatch
 from referee.vision.locate.scanner import Spot, TableScanner
-from referee.vision.pile.backs import Backs
-from referee.vision.pile_watch import PileWatch, Stages, Watched
+from referee.vision.pile_watch import PileWatch, Watched
 from referee.vision.seats.seating import Seating
+from referee.vision.stages import Stages
 from referee.vision.steady import TableFrame
 
 _IDLE_S = 4.0  # with no card read for this long, play may have moved elsewhere
@@ -26,11 +25,11 @@ _CERTAIN_FACES = 4  # no stack or picture shows so many
 class Locator:
     """`pile` is the place whose cards are reported. Until it is certain, any other that is proven takes over."""
 
-    def __init__(self, stages: Stages, backs: Backs, finder: CardFinder) -> None:
+    def __init__(self, stages: Stages) -> None:
         self.pile: PileWatch | None = None
         self.candidate: CandidatePile | None = None
         self.deal = DealWatch(stages.arms)
-        self.scanner = TableScanner(stages.looker.faces, backs, finder, stages.stopwatch)
+        self.scanner = TableScanner(stages.looker.faces, stages.backs, stages.finder, stages.stopwatch)
         self._stages = stages
         self._uncertain: CandidatePile | None = None  # what the pile was as a candidate, until it is certain
         self._active_t = -np.inf

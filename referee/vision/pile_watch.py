@@ -1,11 +1,8 @@
 """Everything that happens at one pile: its cards, the slaps on it, and who takes it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from referee.base.arrays import Floats
-from referee.base.stopwatch import Stopwatch
 from referee.cards.find.outline import moved
 from referee.rules.hint import Hint
 from referee.rules.labels import UNKNOWN
@@ -13,37 +10,23 @@ from referee.rules.observations import Card, Gap, Retract, Slap, Take
 from referee.video.frame import Frame
 from referee.vision.aiming import Aimer
 from referee.vision.closeup.lens import Lens
-from referee.vision.closeup.moments import NOTICING_S, Moment, Moments, MomentsNetwork
-from referee.vision.closeup.shots import ArmNetwork, Shot, Shots, area, within
-from referee.vision.evidence import Weights
-from referee.vision.pile.looks import Looker
+from referee.vision.closeup.moments import NOTICING_S, Moment, Moments
+from referee.vision.closeup.shots import Shot, Shots, area, within
 from referee.vision.pile.reader import PileReader
 from referee.vision.pile.tracker import PileTracker
 from referee.vision.seats.arm_watch import ArmWatch
 from referee.vision.seats.seating import Seating
-from referee.vision.slap.judge import SlapJudge
 from referee.vision.slap.tracker import SlapTracker
+from referee.vision.stages import Stages
 from referee.vision.steady import TableFrame
 from referee.vision.takes import BARED_AREA, TakeWatch
 from referee.vision.view import HandView, View
 
 Watched = Card | Slap | Take | Gap | Retract
 
+LEAST_GAP_S = 0.025  # between frames: the moments network has seen no more than 30 a second
 _BLINK_S, _BLIND_S = 0.3, 1.0  # without a picture for this long a card may have gone unseen, and for this it is likely
 _BLINK_CHANCE = 0.1
-_LEAST_SPARE_S = 0.012
-
-
-@dataclass(frozen=True)
-class Stages:
-    """What every pile shares."""
-
-    arms: ArmNetwork
-    moments: MomentsNetwork
-    weights: Weights
-    looker: Looker
-    judge: SlapJudge
-    stopwatch: Stopwatch
 
 
 class PileWatch:
@@ -137,7 +120,7 @@ class PileWatch:
 
     def keep_spare(self, frame: Frame) -> None:
         """A fast camera's picture that comes too soon after the last to be seen."""
-        if frame.t - self._shots.now > _LEAST_SPARE_S and self._spare_t < self._shots.now:
+        if frame.t - self._shots.now > LEAST_GAP_S / 2 and self._spare_t < self._shots.now:
             self._shots.keep_spare(TableFrame(frame.t, frame.image, self._shots.last.frame.to_image))
             self._spare_t = frame.t
 

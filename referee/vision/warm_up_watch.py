@@ -4,30 +4,23 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from referee.base.stopwatch import Stopwatch
 from referee.cards.deck.faces import Faces
-from referee.cards.find.finder import CardFinder
 from referee.rules.hint import Hint
 from referee.rules.observations import Card, Slap
 from referee.rules.seats import Seat
 from referee.video.frame import Frame
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SPAN_WIDTHS
-from referee.vision.closeup.moments import MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork, area, within
-from referee.vision.evidence import Weights
 from referee.vision.locate.middle import SURE_SCORE, is_in_middle, off_centre
 from referee.vision.locate.places import Sight, sight_at
-from referee.vision.pile.backs import Backs
-from referee.vision.pile.looks import Looker
-from referee.vision.pile_watch import PileWatch, Stages
+from referee.vision.pile_watch import LEAST_GAP_S, PileWatch
 from referee.vision.repair.repairer import Repairer
 from referee.vision.seats.looks import Look
 from referee.vision.seats.seating import Learnt, Seating
-from referee.vision.slap.judge import SlapJudge
+from referee.vision.stages import Stages
 from referee.vision.steady import Steadier, TableFrame
 
-_LEAST_GAP_S = 0.025  # as in a game
 _LOOK_GAP_S, _STILL_WIDTHS = 0.6, 0.25  # a card that two looks find in one place has been let go
 _USUAL_SHARE, _TRAY_SHARE = 0.14, 0.5  # of the picture's shorter side: a card's width, and a tray's that passes for one
 _STIR_WIDTHS, _STIR_AREA = 1.0, 0.5  # round the pile, and how much of that must move for somebody to have tried
@@ -47,9 +40,7 @@ class WarmUpWatch:
     """`card` is the one in the middle, once it is found. `stirred_t` is when anything last moved over it."""
 
     def __init__(self, faces: Faces, arms: ArmNetwork | None = None) -> None:
-        stopwatch, weights, self._finder = Stopwatch(), Weights(), CardFinder()
-        looker, judge = Looker(faces, Backs(), self._finder, stopwatch), SlapJudge(weights, stopwatch)
-        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), weights, looker, judge, stopwatch)
+        self._stages = Stages(faces, arms=arms)
         self._repairer, self._steadier, self._seating = Repairer(), Steadier(), Seating(None)
         self.knows_deck = faces.taught
         self.card: Lens | None = None
@@ -72,7 +63,7 @@ class WarmUpWatch:
         self._stages.judge.close()
 
     def _see(self, frame: Frame) -> list[Act]:
-        if frame.t - self._seen_t < _LEAST_GAP_S:
+        if frame.t - self._seen_t < LEAST_GAP_S:
             return []
         self._seen_t = frame.t
         if self._pile is None:
@@ -101,7 +92,7 @@ class WarmUpWatch:
             self._pile = PileWatch(self._stages, self._seating, lens, self._steadier.see(frame), counted=True)
 
     def _cards(self, frame: Frame, width_px: float | None) -> list[Lens]:
-        found = (card for card in self._finder.find(frame.image, width_px) if card.score >= SURE_SCORE)
+        found = (card for card in self._stages.finder.find(frame.image, width_px) if card.score >= SURE_SCORE)
         most_px = _TRAY_SHARE * min(frame.image.shape[:2])
         return [Lens(*card.centre, card.width_px, SPAN_WIDTHS) for card in found if card.width_px < most_px]
 

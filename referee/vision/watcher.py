@@ -6,32 +6,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from referee.base.stopwatch import Stopwatch
 from referee.cards.deck.faces import Faces
-from referee.cards.find.finder import CardFinder
 from referee.rules.hint import Hint
 from referee.rules.observations import Card, Deal, Gap, Seen
 from referee.rules.seats import Seat
 from referee.video.frame import Frame
 from referee.vision.blindness import Blindness
 from referee.vision.candidate import LOOK_BACK_S, CandidatePile
-from referee.vision.closeup.moments import MomentsNetwork
 from referee.vision.closeup.shots import ArmNetwork
 from referee.vision.evidence import Weights
 from referee.vision.locate.stacks import StackWatch
 from referee.vision.locator import Locator
 from referee.vision.losses import Losses
-from referee.vision.pile.backs import Backs
-from referee.vision.pile.looks import Looker
-from referee.vision.pile_watch import Stages
+from referee.vision.pile_watch import LEAST_GAP_S
 from referee.vision.repair.repairer import Repairer
 from referee.vision.reports import LeftOver, Reports
 from referee.vision.seats.seating import Learnt, Seating
-from referee.vision.slap.judge import SlapJudge
+from referee.vision.stages import Stages
 from referee.vision.steady import Steadier, TableFrame
 from referee.vision.view import PhotoFinish, View
 
-_LEAST_GAP_S = 0.025  # the moments network has seen no more than 30 frames a second
 _EARLIER_S, _EARLIER_GAP_S = 3.6, 0.09  # until there is a pile, a few frames a second are kept for this long
 _PLACED = 0.06  # of the picture. Before play, a camera that moves further is still being put into place
 _BEFORE_CARD_S = 0.1  # a deal is dated before the card that follows it
@@ -42,16 +36,14 @@ class Watcher:
     def __init__(
         self, faces: Faces, seats: Sequence[Seat] | None, weights: Weights | None = None, arms: ArmNetwork | None = None
     ) -> None:
-        self.stopwatch = Stopwatch()
-        self._backs, self._finder, weights = Backs(), CardFinder(), weights or Weights()
-        looker, judge = Looker(faces, self._backs, self._finder, self.stopwatch), SlapJudge(weights, self.stopwatch)
-        self._stages = Stages(arms or ArmNetwork(), MomentsNetwork(), weights, looker, judge, self.stopwatch)
+        self._stages = Stages(faces, weights, arms)
+        self.stopwatch = self._stages.stopwatch
         self._repairer, self._steadier, self._losses = Repairer(), Steadier(), Losses()
         self._blindness, self._reports = Blindness(), Reports()
         self._repaired: deque[Frame] = deque()
         self._candidate_faces: set[str] = set()
-        self._locator = Locator(self._stages, self._backs, self._finder)
-        self._stacks = StackWatch(self._stages.arms, self._finder)
+        self._locator = Locator(self._stages)
+        self._stacks = StackWatch(self._stages.arms, self._stages.finder)
         self._seating = Seating(seats)  # as the last pile that was certain has it
         self._recent: deque[TableFrame] = deque()
         self._earlier: deque[TableFrame] = deque()
@@ -104,7 +96,7 @@ class Watcher:
         self._stages.judge.close()
 
     def _see(self, frame: Frame) -> list[Seen]:
-        if frame.t - self._now < _LEAST_GAP_S:
+        if frame.t - self._now < LEAST_GAP_S:
             if self._locator.pile:
                 self._locator.pile.keep_spare(frame)
             return []
@@ -167,7 +159,7 @@ class Watcher:
         if resized or (steady.strayed > _PLACED and not (self._has_played or self._locator.may_have_begun(frame.t))):
             self._steadier.anchor()
             self._locator.lose_pile()
-            self._locator = Locator(self._stages, self._backs, self._finder)
+            self._locator = Locator(self._stages)
             self._stacks.clear()
             self._recent, self._earlier, steady = deque(), deque(), self._steadier.see(frame)
         self._recent.append(steady)

@@ -49,9 +49,9 @@ class Table:
         self.acts = [Act(Card(self.t + 0.05, card, name, 0.99), ARMS[name][0], -4, self.look_of(name))]
         self.wait(1)
 
-    def slap(self, name, arm=0, named=None, tie=False):
+    def slap(self, name, arm=0, named=None, tie=False, confidence=0.99):
         named = named or name
-        seen = Slap(self.t + 0.05, None if tie else named, (named,), None, 0.99, touch_confidence=0.99)
+        seen = Slap(self.t + 0.05, None if tie else named, (named,), None, confidence, touch_confidence=0.99)
         self.acts = [Act(seen, ARMS[name][arm], 0, self.look_of(name))]
         self.wait(1)
 
@@ -126,6 +126,12 @@ def test_a_tie_is_a_miss_unless_its_arm_is_new():
     )
     assert table.run.marks[2:4] == [False, True]
     assert (verdict.words, verdict.passed) == ("I saw 6 of 7.", True)
+
+
+def test_a_slap_that_the_arm_network_lost_is_a_miss_even_with_a_new_arm():
+    table = Table()
+    verdict = table.play(ann_again=lambda: table.slap("Ann", 1, tie=True, confidence=0.0))
+    assert verdict.words == "I saw 6 of 7."
 
 
 def test_one_wrong_name_fails_the_table():

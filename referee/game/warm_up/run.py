@@ -11,17 +11,17 @@ from referee.game.warm_up.players import TWO_ARMS_HOURS, learnt_from
 from referee.game.warm_up.steps import Step, steps_for
 from referee.rules.doubt import is_likely, is_sure
 from referee.rules.labels import UNKNOWN, is_untold
-from referee.rules.observations import Card, Slap, WarmUp
+from referee.rules.observations import Card, WarmUp
 from referee.rules.seats import Seat, clock_gap_hours
 from referee.video.frame import Frame
 from referee.vision.seats.seating import Learnt
+from referee.vision.slap.hover import is_hover
 from referee.vision.warm_up_watch import Act, WarmUpWatch
 
 _PATIENCE_S, _CARD_PATIENCE_S = 7.0, 20.0  # time to hear a step and do it; and to find the cards
 _SETTLE_S = 0.7  # after a card or a slap is reported, for a second reading and for the hand to leave
 _REACH_HOURS = 3.0  # from one of a player's arms to the other, with both elbows out
 _SAME_ARM_HOURS = 0.4
-_PLAIN_TOUCH = 0.9  # as a slap needs to win a pile at once
 _PASS_SHARE = 0.85
 _MOST_MISSES = 3  # and the verdict is known, so nobody is kept waiting for it
 
@@ -154,7 +154,8 @@ class WarmUpRun:
             return False
         # Nobody can be expected to know an arm at first sight, or to order two hands that came together.
         is_excused = is_new_arm if len(names) == 1 else set(seen.order[:2]) == set(names)
-        return _is_plain(seen) and (seen.player in names or is_excused)
+        has_arm = seen.confidence != 0  # or only MediaPipe saw it
+        return has_arm and not is_hover(seen) and (seen.player in names or is_excused)
 
     def _judge(self) -> Verdict:
         flips, slaps = self.marks[: len(self._acts)], self.marks[len(self._acts) :]
@@ -170,7 +171,3 @@ class WarmUpRun:
 def _is_like(act: Act, other: Act) -> bool | None:
     """None if either look is unknown."""
     return other.look.is_like(act.look) if act.look and other.look else None
-
-
-def _is_plain(slap: Slap) -> bool:
-    return slap.touch_confidence is None or slap.touch_confidence >= _PLAIN_TOUCH

@@ -12,9 +12,10 @@ from referee.evaluate.scoring import Score, compare, true_lines
 from referee.game.playback import play_through
 from referee.game.referee import Referee
 from referee.game.warm_up.run import Verdict
-from referee.log.file import read_log
+from referee.log.file import GameLog, read_log
 from referee.log.lines import Line, line_of
 from referee.rules.game import Game
+from referee.rules.observations import WarmUp
 from referee.training.sim.clip import last_file, plan, write_clip
 from referee.training.sim.faults import SpoiltArms, in_bad_light, through_wrong_lens
 from referee.training.sim.plan.recipe import Recipe
@@ -25,6 +26,12 @@ from referee.vision.watcher import Watcher
 
 _SETTLING_S = 120  # in which the referee may still be finding out
 _GOOD_PERCENT = 80  # of a game's calls are right at a table that a warm-up should pass
+_WAYS = (
+    "with no self-check",
+    "with a warm-up and the self-check",
+    "after two minutes, with no self-check",
+    "after two minutes, with the self-check and no warm-up",
+)
 
 
 class Fault(StrEnum):
@@ -37,26 +44,29 @@ class Fault(StrEnum):
 
 def check(tables: Sequence[tuple[Recipe, Fault]], folder: Path) -> None:
     """Prints a line for each table, and then for the good and the bad. Clips and logs in `folder` are kept."""
-    totals = {kind: [Score(), Score()] for kind in ("good", "bad")}
+    totals = {kind: dict.fromkeys(_WAYS, Score()) for kind in ("good", "bad")}
     humble: dict[str, list[bool]] = {"good": [], "bad": []}
     agreed = 0
     for recipe, fault in tables:
-        truth = _filmed(recipe, fault, folder)
-        log = _replayed(truth, recipe, fault)
-        before, after = (_judged(log, self_check=self_check) for self_check in (False, True))
-        humble_t = next((line["t"] for line in after if line.get("call", "").startswith("doubts")), None)
-        scores = [_once_settled(compare(true_lines(truth), lines)) for lines in (before, after)]
-        since = "never humble" if humble_t is None else f"humble from {humble_t:.0f} s"
-        print(f"{recipe.name}, fault {fault}: {since}; {_summary(*scores)}", flush=True)
-        verdict, calls = _warmed_up(recipe, fault, folder), compare(true_lines(truth), before).calls
-        agreed += verdict.passed == (calls.percent >= _GOOD_PERCENT)
-        print(f"  {verdict.words} The warm-up {'passed' if verdict.passed else 'failed'}; calls {calls}", flush=True)
+        truth, verdict = _filmed(recipe, fault, folder), _warmed_up(recipe, fault, folder)
+        log = read_log(_replayed(truth, recipe, fault))
+        judged = [_judged(log, self_check=False), _judged(log, verdict.tally), _judged(log)]
+        unchecked, warmed_up, cold = (compare(true_lines(truth), lines) for lines in judged)
+        scores = dict(zip(_WAYS, (unchecked, warmed_up, _once_settled(unchecked), _once_settled(cold)), strict=True))
         kind = "good" if fault is Fault.NONE else "bad"
-        totals[kind] = [total + score for total, score in zip(totals[kind], scores, strict=True)]
-        humble[kind].append(humble_t is not None)
+        totals[kind] = {way: total + scores[way] for way, total in totals[kind].items()}
+        humble[kind].append(any(line.get("call", "").startswith("doubts") for line in judged[1]))
+        agreed += verdict.passed == (unchecked.calls.percent >= _GOOD_PERCENT)
+        print(
+            f"{recipe.name}, fault {fault}: {verdict.words} The warm-up {'passed' if verdict.passed else 'failed'}. "
+            f"Calls {unchecked.calls}. Blunders {unchecked.blunders}, and {warmed_up.blunders} with the self-check"
+            f"{', which grew humble' * humble[kind][-1]}.",
+            flush=True,
+        )
     for kind, each in humble.items():
-        if each:
-            print(f"{kind}: humble at {sum(each)} of {len(each)} tables; {_summary(*totals[kind])}")
+        print(f"Humble at {sum(each)} of {len(each)} {kind} tables")
+        for way, score in totals[kind].items():
+            print(f"  {way}: {score.seconds / 60:.1f} minutes, blunders {score.blunders}, calls {score.calls}")
     print(f"The warm-up's verdict agreed with the game at {agreed} of {len(tables)} tables")
 
 
@@ -101,19 +111,11 @@ def _replayed(truth: Path, recipe: Recipe, fault: Fault) -> Path:
     return draft.replace(path)
 
 
-def _judged(path: Path, *, self_check: bool) -> list[Line]:
-    log = read_log(path)
-    game = Game(log.setup, log.observations, self_check=self_check)
+def _judged(log: GameLog, *warm_up: WarmUp, self_check: bool = True) -> list[Line]:
+    game = Game(log.setup, [*warm_up, *log.observations], self_check=self_check)
     game.finish(log.footage_ends_t)
     return [*map(line_of, game.history()), *map(line_of, game.calls)]
 
 
 def _once_settled(score: Score) -> Score:
     return Score([pair for pair in score.pairs if pair.t >= _SETTLING_S], max(0, score.seconds - _SETTLING_S))
-
-
-def _summary(before: Score, after: Score) -> str:
-    return (
-        f"in {after.seconds / 60:.1f} minutes after the first two, without the self-check and with it: "
-        f"blunders {before.blunders} and {after.blunders}, calls {before.calls} and {after.calls}"
-    )

@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from pydantic import TypeAdapter
+
 from referee.evaluate.scoring import CLOSE_MS, Pair, Score
 from referee.log.lines import Line
 from referee.rules.doubt import LIKELY, SURE
+from referee.rules.head_start import first_hand
+from referee.rules.observations import Slap
 from referee.training.sim.plan.people import SKINS
 from referee.training.sim.plan.recipe import HELD_OUT
 
@@ -23,6 +27,8 @@ _ORDER = (*_MARGINS, *SKINS)
 _CONFIDENCES = (0, LIKELY, 0.9, SURE, 2)
 _ALL = "all"
 _TIMED_MS = 25
+_HEAD_STARTS_MS = (50, 100, 150)
+_SLAP = TypeAdapter(Slap)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ def breakdown(clips: Sequence[Scored]) -> str:
         _cards("Cards by frame rate", clips, _frame_rate),
         _slaps("Slaps by margin", clips, lambda _, slap: [_margin(slap.get("margin_ms"))]),
         _timing(clips),
+        _head_starts(clips),
         _slaps("Slaps by the first hand's skin", clips, lambda _, slap: [slap["skin"]] if "skin" in slap else []),
         _slaps("Slaps by frame rate", clips, _frame_rate),
         _slaps("Slaps by circumstance", clips, lambda _, slap: slap.get("tags", ())),
@@ -132,6 +139,23 @@ def _timing(clips: Sequence[Scored]) -> str:
             errors_ms[place].append(abs(seen.get(name, math.inf) - true[name]))
     rows = [(place, len(each), sum(ms <= _TIMED_MS for ms in each)) for place, each in errors_ms.items()]
     return _table(("Hand of the slap", "Hands", f"Timed within {_TIMED_MS} ms"), rows)
+
+
+def _head_starts(clips: Sequence[Scored]) -> str:
+    """Each hand of a contested slap has the head start in turn."""
+    pairs = [pair for clip in clips for pair in clip.score.pairs if pair.kind == "slap"]
+    rows = []
+    for ms in _HEAD_STARTS_MS:
+        right: list[bool | None] = []
+        for pair in pairs:
+            true = _hand_times_ms(pair.true)
+            for favoured in true if len(true) > 1 and pair.seen else ():
+                slap = _SLAP.validate_python(pair.seen)
+                named = first_hand(slap, {name: ms * (name == favoured) for name in (*true, *slap.order)})
+                times = {name: t - ms * (name == favoured) for name, t in true.items()}
+                right.append(None if named is None else times.get(named) == min(times.values()))
+        rows += [(f"{ms} ms", len(right), *map(right.count, (True, None, False)))] * bool(right)
+    return _table(("Head start", "Cases", "Named rightly", "Too close", "Named wrongly"), rows)
 
 
 def _hand_times_ms(slap: Line | None) -> dict[str, float]:

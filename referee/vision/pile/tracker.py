@@ -21,7 +21,7 @@ from referee.vision.seats.seating import Seating
 Told = Card | Gap | Retract
 
 _WEIGHED_FLIPS = 5  # an older one is history
-_NOTICING_S = 0.12  # after a landing, before the network can be believed
+_BELIEVING_S = 0.12  # after a landing, before the network can be believed
 _NAMING_S = 0.8  # how long a card may lie under fingers before it is reported as unknown
 _FLIP_S = 0.45  # an arm is over the pile for about this long either side of a landing
 _SKIPPED_CHANCE = 0.25  # that a turn which seems skipped had its card
@@ -119,7 +119,7 @@ class PileTracker:
         patience_s = OPEN_S if flip.is_read or chance(flip.face_odds) > LIKELY else _NAMING_S * (1 + flip.is_held)
         if age_s > patience_s or flip.t < self._forced_t:
             return True
-        named = age_s > _NOTICING_S and flip.label != UNKNOWN and not (flip.look and flip.look.may_hide_digit)
+        named = age_s > _BELIEVING_S and flip.label != UNKNOWN and not (flip.look and flip.look.may_hide_digit)
         return named and chance(self.reader.odds(flip)) * chance(flip.face_odds) > SURE
 
     def _candidate(self, flip: Flip) -> Candidate:

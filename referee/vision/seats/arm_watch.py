@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.shots import Shots
+from referee.vision.evidence import FAINT_ODDS
 from referee.vision.seats.likeness import Likeness
 from referee.vision.seats.looks import Look
 from referee.vision.seats.seating import Seating
@@ -12,7 +13,6 @@ from referee.vision.seats.seating import Seating
 _BEFORE_S = 0.15  # a hand that is about to be buried still shows
 _AFTER_S, _AFTER_SLAP_S = 0.1, 0.25  # a flip is reported soon after this, and a heap has formed by that
 _JUDGED_S = 0.9
-_FAINT_ODDS = -2.0
 _FLIP_SHOTS = 3
 _REACH_WIDTHS, _SLAP_REACH_WIDTHS = 2.4, 1.8  # a hand that lies further from the pile has no part in the moment
 
@@ -30,7 +30,7 @@ class ArmWatch:
         for moment in recent:
             if moment.kind == "slap":
                 continue
-            if now - moment.t < _AFTER_S or moment.odds < _FAINT_ODDS:
+            if now - moment.t < _AFTER_S or moment.odds < FAINT_ODDS:
                 self._waiting.append(moment)
             else:
                 shots = self._shots.between(moment.t - _BEFORE_S, moment.t + _AFTER_S)

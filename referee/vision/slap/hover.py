@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from referee.base.arrays import Floats
 from referee.base.language import later
+from referee.rules.doubt import NAMED
 from referee.rules.observations import Slap
 from referee.vision.closeup.shots import Shot, area, differs, within
 from referee.vision.view import PhotoFinish
@@ -43,3 +44,8 @@ class Hover:
         hands = tuple(dict.fromkeys((*self.slap.order, *slap.order)))
         untimed = replace(slap, margin_ms=None, lags_ms=(), spreads_ms=())
         return replace(untimed, player=None, order=hands, reason=later("too close to call"))
+
+
+def is_hover(slap: Slap) -> bool:
+    """Whether it may be one, so that it wins no pile until it is borne out."""
+    return (slap.touch_confidence or 1) < NAMED

@@ -40,13 +40,13 @@ class SlapJudge:
         """The slap, as soon as it is plain. A doubtful one waits for the `last` chance, and an unlikely one is None."""
         if moment.odds < _HOPELESS_ODDS or not (last or moment.odds > 0):
             return None
-        self._orders.prepare(shots, moment.t)
         # A hand with a head start can still win, for as long as the order network can see it.
         age_s, wait_s = shots.now - moment.t, min(_QUICK_S + hint.head_start_s, AFTER_S)
         with self._stopwatch.stage("mediapipe"):
             t = self._looked_t.setdefault(moment, moment.t)
             hands = self._landmarks.follow(shots, t, pile, doubted=last)
         if not (last or age_s > wait_s):
+            self._orders.prepare(shots, moment.t)
             return None
         order = self._orders.order(shots, moment.t)
         touch = chance(self._weights.odds("slap", _evidence(moment, order, hands), moment))

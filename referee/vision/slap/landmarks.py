@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from referee.base.arrays import Floats, Image
+from referee.base.arrays import Floats, Image, Mask
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.arms import clock_of
 from referee.vision.closeup.maps import MAP_PX, MAP_PX_PER_WIDTH, SHOULDER_WIDTHS, Layer
@@ -17,7 +17,7 @@ ON_PILE_WIDTHS = 0.7
 SAME_HAND_HOURS = 0.9
 # From the touch: the lunge, the first hand when it is sharp and has not yet rebounded, and the heap.
 _BEFORE_S, _DOWN_S, _AFTER_S = -0.12, 0.07, 0.18
-CLEAR_S = 0.45  # this long before it, no hand has set out
+_CLEAR_S = 0.45  # this long before it, no hand has set out
 _LEAST_CONFIDENCE = 0.25  # MediaPipe's usual 0.5 is for pictures in which anything might be
 _CROP_PX, _MIDDLE, _EVEN_LEVEL = 256, slice(96, 160, 4), 0.55
 _WRIST, _KNUCKLES, _MIDDLE_TIP = 0, [5, 9, 13, 17], 12
@@ -85,25 +85,29 @@ class Landmarks:
             if shots.now < t + after_s:
                 return ()
             if (shot := shots.nearest(t + after_s)) not in self._poses:
-                self._poses[shot] = self.poses(shot, shots.nearest(t - CLEAR_S).table, pile)
+                self._poses[shot] = self._find(shot, what_came(shots, t, shot), pile)
             return self._poses[shot]
 
         hands = Followed(at=poses(_DOWN_S), after=poses(_AFTER_S))
         return replace(hands, before=poses(_BEFORE_S)) if hands.down and (doubted or hands.trust < 1) else hands
 
-    def poses(self, shot: Shot, table: Image, pile: Floats) -> tuple[Pose, ...]:
-        """`table` is the close-up before the hands came."""
-        poses = (_pose(hand, shot, pile) for hand in self._finder.find(_what_came(shot, table)))
-        return tuple(sorted(poses, key=lambda pose: pose.gap_widths))
-
     def close(self) -> None:
         self._finder.close()
 
+    def _find(self, shot: Shot, came: Mask, pile: Floats) -> tuple[Pose, ...]:
+        poses = (_pose(hand, shot, pile) for hand in self._finder.find(_cut_out(shot, came)))
+        return tuple(sorted(poses, key=lambda pose: pose.gap_widths))
 
-def _what_came(shot: Shot, table: Image) -> Image:
+
+def what_came(shots: Shots, t: float, shot: Shot) -> Mask:
+    """The pixels of `shot` that differ from the table as it lay before a slap at `t`."""
+    return differs(shot.tones, tones_of(shots.nearest(t - _CLEAR_S).table))
+
+
+def _cut_out(shot: Shot, came: Mask) -> Image:
     """On plain grey, and with the middle at an even brightness: MediaPipe misses dark hands, and any on checks."""
     picture = shot.lens.cut(shot.frame, _CROP_PX)
-    new = grown(grown(differs(shot.tones, tones_of(table)), 4), -3)
+    new = grown(grown(came, 4), -3)
     cover = cv2.resize(cv2.blur(new.astype(np.float32), (3, 3)), (_CROP_PX, _CROP_PX))
     picture = cv2.blendLinear(picture, np.full_like(picture, 128), cover, 1 - cover)
     middle = max(float(np.median(picture[_MIDDLE, _MIDDLE])), 8) / 255

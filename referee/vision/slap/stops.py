@@ -5,15 +5,15 @@ from collections.abc import Iterable
 
 from referee.base.arrays import Floats
 from referee.vision.closeup.moments import Moment
-from referee.vision.closeup.shots import Shots, area, differs, tones_of, within
+from referee.vision.closeup.shots import Shots, area, within
 from referee.vision.evidence import PLAIN_ODDS
-from referee.vision.slap.landmarks import CLEAR_S
+from referee.vision.slap.landmarks import what_came
 
 RAISED_ODDS = -4.0  # about what the moments network thinks of what it does not notice
 _LUNGE_S = 0.3
 _LUNGE_AREA, _STOPPED_SHARE = 0.7, 0.3  # square widths that change in one shot, and the share left of them at a stop
 _HAND_AREA, _COVERING_AREA = 1.6, 0.5  # more than a card in all, and half of one on the pile
-_NOTICING_S = 0.25  # by when the moments network has had its say
+_WAIT_S = 0.25  # by when the moments network has had its say
 _SAME_CARD_S, _SAME_SLAP_S = 0.2, 0.3  # a moment this near explains a stop. A heap takes time to settle
 
 
@@ -36,7 +36,7 @@ class Stops:
             self._stirs.clear()
         else:
             self._stirs.append((shot.t, stir))
-        due = [self._stops.popleft() for t in list(self._stops) if shot.t - t > _NOTICING_S]
+        due = [self._stops.popleft() for t in list(self._stops) if shot.t - t > _WAIT_S]
         unexplained = [t for t in due if not self._is_explained(t) and self._covers(t, pile)]
         return [Moment("slap", t, RAISED_ODDS, raised=True) for t in unexplained]
 
@@ -48,6 +48,5 @@ class Stops:
         )
 
     def _covers(self, t: float, pile: Floats) -> bool:
-        earlier = tones_of(self._shots.nearest(t - CLEAR_S).table)
-        new = differs(self._shots.nearest(t + _NOTICING_S / 4).tones, earlier)
+        new = what_came(self._shots, t, self._shots.nearest(t + _WAIT_S / 4))
         return area(new & within(pile, 1.8)) > _HAND_AREA and area(new & within(pile, 0.7)) > _COVERING_AREA

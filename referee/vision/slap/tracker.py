@@ -7,19 +7,17 @@ import numpy as np
 from referee.base.arrays import Floats
 from referee.rules.hint import Hint
 from referee.rules.observations import Slap
-from referee.vision.closeup.moments import Moment
+from referee.vision.closeup.moments import NOTICING_S, Moment
 from referee.vision.closeup.shots import Shots
-from referee.vision.evidence import PLAIN_ODDS
+from referee.vision.evidence import FAINT_ODDS, PLAIN_ODDS
 from referee.vision.seats.seating import Seating
-from referee.vision.slap.hover import Hover
+from referee.vision.slap.hover import Hover, is_hover
 from referee.vision.slap.judge import SlapJudge
 from referee.vision.slap.stops import Stops
 from referee.vision.slap.verdict import Verdict
 from referee.vision.view import PhotoFinish
 
-_NOTICING_S = 0.075  # after a touch, before the cards under it are asked for
-_FAINT_ODDS = -2.0  # a moment that is less likely does not hurry them
-_AWARDING = 0.9  # a touch that is less sure wins no pile until it is borne out
+_DOWN_S = NOTICING_S / 2  # after a touch the hand lies still, and the cards under it are asked for
 
 
 class SlapTracker:
@@ -53,9 +51,9 @@ class SlapTracker:
         """The times of those whose cards must now be reported, since the rules judge a slap by what it lands on."""
         now, touches = self._shots.last.t, []
         for moment, asked in self._moments.items():
-            if not asked and (moment.odds > 0 or self._is_due(moment)) and now - moment.t > _NOTICING_S:
+            if not asked and (moment.odds > 0 or self._is_due(moment)) and now - moment.t > _DOWN_S:
                 self._moments[moment] = True
-                touches += [moment.t] * (moment.odds > _FAINT_ODDS)
+                touches += [moment.t] * (moment.odds > FAINT_ODDS)
         return touches
 
     def judge(self, pile: Floats, hint: Hint, landed_t: float | None, *, ending: bool = False) -> list[Slap]:
@@ -90,9 +88,9 @@ class SlapTracker:
     def _report(self, verdict: Verdict, moment: Moment, hint: Hint, ending: bool) -> list[Slap]:
         slap = self._hover.followed_by(verdict.slap) if self._hover else verdict.slap
         self._hover, self.newest = None, moment
-        if hint.slappable and (slap.touch_confidence or 1) < _AWARDING and not ending:
+        if hint.slappable and is_hover(slap) and not ending:
             finish = self._judge.finish(slap, self._shots, self._seating)
-            self._hover = Hover(slap, verdict.clock, finish, self._shots.nearest(slap.t + _NOTICING_S))
+            self._hover = Hover(slap, verdict.clock, finish, self._shots.nearest(slap.t + _DOWN_S))
             return []
         self._unpictured.append(slap)
         if not hint.turns.order or set(slap.order) & hint.playing:
