@@ -1,4 +1,4 @@
-"""Whose shout it was. The voices are the samples' adult and child; docs/sound.md has figures on recorded ones."""
+"""Whose shout it was. The voices are the samples' adult and child; docs/listener.md has figures on recorded ones."""
 
 import shutil
 from pathlib import Path

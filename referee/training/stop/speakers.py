@@ -1,4 +1,4 @@
-"""Fits and scores models/voices.npz, which tells voices apart. See docs/sound.md."""
+"""Fits and scores models/voices.npz, which tells voices apart. See docs/listener.md."""
 
 import itertools
 from collections import Counter, defaultdict

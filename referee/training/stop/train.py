@@ -1,4 +1,4 @@
-"""Trains models/stop.onnx: python -m referee.training stop SPEECH WORDS... See docs/sound.md."""
+"""Trains models/stop.onnx: python -m referee.training stop SPEECH WORDS... See docs/listener.md."""
 
 from pathlib import Path
 
