@@ -4,6 +4,7 @@ import ctypes
 import json
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ class Piper:
         try:
             import onnxruntime
             from piper import PiperConfig, PiperVoice
-            from piper.phonemize_espeak import ESPEAK_DATA_DIR, EspeakPhonemizer
+            from piper.phonemize_espeak import ESPEAK_DATA_DIR
         except (ImportError, OSError) as error:
             raise SetupError(tr("piper does not load ({error}). Install the referee again.", error=error)) from error
         espeak_data = _name_for_espeak(ESPEAK_DATA_DIR)
@@ -51,16 +52,15 @@ class Piper:
             session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
             config = PiperConfig.from_dict(json.loads(settings.read_bytes()))
             self._voice = PiperVoice(session, config, espeak_data_dir=espeak_data)
-            self._espeak = EspeakPhonemizer(espeak_data)
             self("Go.")  # much of piper loads only now
         except Exception as error:  # its errors share no class
             raise SetupError(tr("piper does not speak ({error}). Install the referee again.", error=error)) from error
 
-    def __call__(self, text: str, length_scale: float = _LENGTH_SCALE, speaker: int | None = None) -> Floats:
+    def __call__(self, text: str, length_scale: float = _LENGTH_SCALE) -> Floats:
         """Mono samples at `VOICE_RATE_HZ`, with no silence around them. Empty if there is nothing to pronounce."""
         from piper import SynthesisConfig
 
-        style = SynthesisConfig(speaker_id=speaker, length_scale=length_scale)
+        style = SynthesisConfig(length_scale=length_scale)
         chunks = [chunk.audio_float_array for chunk in self._voice.synthesize(self._readable(text), style)]
         samples = np.concatenate([np.zeros(0, np.float32), *chunks])
         samples = Resampler(self._voice.config.sample_rate, VOICE_RATE_HZ)(samples, last=True)
@@ -71,14 +71,23 @@ class Piper:
         trimmed: Floats = samples[max(0, loud[0] - margin) : loud[-1] + margin] * np.float32(_PEAK)
         return trimmed
 
+    def phonemes(self, reader: str, text: str) -> str:
+        """`text` in IPA, as espeak's language `reader` says it.
+
+        It goes through a voice, since those share one espeak. A phonemizer of our own would start espeak again, which
+        frees the phoneme table that it goes on using: the next word can then crash the process.
+        """
+        from piper import PhonemeType
+
+        config = replace(self._voice.config, phoneme_type=PhonemeType.ESPEAK, espeak_voice=reader, vowel_clusters=None)
+        voice = replace(self._voice, config=config, use_tashkeel=False)
+        return " ".join(map("".join, voice.phonemize(text)))
+
     def _readable(self, text: str) -> str:
         text, config = _NOT_TEXT.sub(" ", text), self._voice.config
         if config.phoneme_type == "text":
-            return for_letter_voice(text, config.phoneme_id_map, self._phonemes)
-        return for_english_voice(text, self._phonemes) if config.espeak_voice.startswith("en") else text
-
-    def _phonemes(self, reader: str, text: str) -> str:
-        return " ".join(map("".join, self._espeak.phonemize(reader, text)))
+            return for_letter_voice(text, config.phoneme_id_map, self.phonemes)
+        return for_english_voice(text, self.phonemes) if config.espeak_voice.startswith("en") else text
 
 
 def _name_for_espeak(folder: Path) -> Path:

@@ -4,7 +4,6 @@ import json
 import unicodedata
 
 import pytest
-from piper.phonemize_espeak import EspeakPhonemizer
 
 from referee.base.language import use_language
 from referee.rules.wording import brief_speeches, call_speech
@@ -13,10 +12,6 @@ from referee.sound.piper import VOICE_RATE_HZ, Piper
 from referee.sound.pronounce import for_english_voice, for_letter_voice
 
 UKRAINIAN = unicodedata.normalize("NFD", "абвгґдеєжзиіїйклмнопрстуфхцчшщьюя !',-.:?")
-
-
-def phonemes(reader, text):
-    return " ".join(map("".join, EspeakPhonemizer().phonemize(reader, text)))
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +30,14 @@ def test_a_name_takes_as_long_as_a_name_and_not_as_its_spelling(piper, name):
     ("typed", "read"),
     [("Zoë", "Zoë"), ("BO!", "Bo!"), ("AJ", "AJ"), ("Łucja", "Lucja"), ("Bo🦄", "Bo"), ("🦄!", "unicorn !")],
 )
-def test_latin_letters_stay_letters(typed, read):
-    assert for_english_voice(typed, phonemes).strip() == read
+def test_latin_letters_stay_letters(piper, typed, read):
+    assert for_english_voice(typed, piper.phonemes).strip() == read
 
 
 @pytest.mark.parametrize(("typed", "read"), [("Софійка!", "софійка!"), ("Max!", "макс!"), ("Νίκος", "нікос")])
-def test_a_voice_that_reads_letters_gets_a_name_in_its_own(typed, read):
+def test_a_voice_that_reads_letters_gets_a_name_in_its_own(piper, typed, read):
     use_language("uk")
-    assert unicodedata.normalize("NFC", for_letter_voice(typed, UKRAINIAN, phonemes)) == read
+    assert unicodedata.normalize("NFC", for_letter_voice(typed, UKRAINIAN, piper.phonemes)) == read
 
 
 def test_every_ukrainian_call_is_in_letters_that_its_voice_can_read():
