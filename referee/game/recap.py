@@ -13,9 +13,9 @@ from referee.rules.game import Game
 from referee.rules.head_start import Hand, hands_of
 from referee.rules.house import HouseRules
 from referee.rules.observations import Card, SetRule, Sighting, Slap
-from referee.rules.play.slaps import Ruling
 from referee.rules.record import Record
 from referee.rules.state import Result
+from referee.rules.timeline import Ruling
 
 _time = attrgetter("t")
 SLIPS = ("slip_slap", "forgiven")

@@ -22,10 +22,10 @@ from referee.review.card_search import CardSearch
 from referee.review.clips import close_ups, write_clip
 from referee.rules.house import amount_for
 from referee.rules.observations import Card, Overrule, Shout, Sighting, Slap, Take
-from referee.rules.play.slaps import Ruling
 from referee.rules.record import Record
 from referee.rules.seats import Seat
 from referee.rules.setup import Setup
+from referee.rules.timeline import Ruling
 
 CLIP_NAME = "moment.mp4"
 _CARDS_BEFORE = 3  # a Slamwich is three cards

@@ -15,45 +15,33 @@ from referee.rules.hint import Hint
 from referee.rules.learning.calibration import Label
 from referee.rules.observations import (
     Addition,
-    Adjustment,
     Card,
     Correction,
-    Counts,
-    Deal,
-    Experience,
-    Fine,
     Fix,
     FixCount,
     Gap,
     Listen,
     Mark,
     Observation,
-    Pause,
     Remove,
     Seating,
     Seen,
     Shout,
     Sighting,
     Slap,
-    Stack,
     Take,
     Undo,
     Undoable,
 )
-from referee.rules.play import checks
-from referee.rules.play.corrections import apply_adjustment, apply_counts, check_adjustment, check_player
-from referee.rules.play.deals import judge_deal, judge_stack
-from referee.rules.play.ending import settle
-from referee.rules.play.flips import judge_gap
-from referee.rules.play.pile import Laid
+from referee.rules.play.corrections import check_adjustment, check_player
 from referee.rules.play.position import AwaitingShout, Position
-from referee.rules.play.show import hint_of, state_of
-from referee.rules.play.slaps import Ruling, judge_fine, judge_shout
+from referee.rules.play.views import hint_of, state_of
 from referee.rules.play.waits import next_wait_t, run_waits
-from referee.rules.record import EVERYTHING, Record, in_force, is_added
+from referee.rules.record import EVERYTHING, Record, in_force
 from referee.rules.setup import Setup
 from referee.rules.state import GameState
-from referee.rules.timeline import Corrected, Event
+from referee.rules.step import step
+from referee.rules.timeline import Event, Ruling
 
 # A late observation is judged from the last saved position before it, so that its cost does not grow with the game.
 EVENTS_BETWEEN_SAVES = 16
@@ -120,7 +108,7 @@ class Game:
     def faces_played(self) -> list[str]:
         """The labels of the cards that stand, before any mark, in the order in which they first showed."""
         cards = (event for event in self._record.events if isinstance(event, Card))
-        return list(dict.fromkeys(card.card for card in cards if self._record.counts(card)))
+        return list(dict.fromkeys(card.card for card in cards if self._record.is_in_play(card)))
 
     @property
     def untold_faces(self) -> list[str]:
@@ -146,7 +134,7 @@ class Game:
         for event in reversed(self._record.events):
             if len(newest) == count:
                 break
-            if not self._record.counts(event):
+            if not self._record.is_in_play(event):
                 continue
             if isinstance(event, Card):
                 label = self._record.face(event.card)[0]
@@ -234,7 +222,7 @@ class Game:
         save = next((save for save in reversed(self._saves) if save.events <= stop), _Save(0, 0, self._start()))
         position = copy.deepcopy(save.position)
         for event in events[save.events : stop]:
-            _step(position, self._record, event)
+            step(position, self._record, event)
         run_waits(position, min(t, self._told_t), self._footage_ends_t)
         return position
 
@@ -242,7 +230,7 @@ class Game:
         """Judges the events from `start` on, and then the time that has passed since the last."""
         position, events = self._position, self._record.events
         for index in range(start, len(events)):
-            _step(position, self._record, events[index])
+            step(position, self._record, events[index])
             self._waited_t = -math.inf
             if (index + 1) % EVENTS_BETWEEN_SAVES == 0:
                 said, position.said = position.said, []
@@ -296,63 +284,3 @@ class Game:
 def _check_is_past(target: float, now: float) -> None:
     if target > now:
         raise InputError(tr("Nothing can be added at {target} s: that is still to come.", target=format(target, "g")))
-
-
-def _note_refusal(position: Position, record: Record, adjustment: Adjustment | Seating | Pause) -> None:
-    record.refusals.pop(id(adjustment), None)
-    try:
-        check_adjustment(position, adjustment)
-    except InputError as error:
-        record.refusals[id(adjustment)] = str(error)
-
-
-def _step(position: Position, record: Record, event: Event) -> None:
-    run_waits(position, event.t)
-    position.t = event.t
-    if isinstance(event, Corrected):
-        checks.see_correction(position, event, lambda label: record.face(label)[0])
-    elif isinstance(event, Experience):
-        checks.recall(position, event)
-    elif not record.is_back(event):
-        checks.review(position)
-        _judge(position, record, event)
-        checks.review(position)
-
-
-def _judge(position: Position, record: Record, event: Event) -> None:
-    assert not isinstance(event, Corrected | Experience)
-    if isinstance(event, Listen):
-        position.listening = event.listening
-    elif isinstance(event, Deal):
-        if position.paused_t is None or position.winners:
-            label, untold = record.face(event.left_over or "")
-            judge_deal(position, Laid(label, None, 0.0, untold) if label else None)
-            position.stack_clocks = event.stack_clocks
-    elif isinstance(event, Stack):
-        if position.paused_t is None:
-            judge_stack(position, event)
-    elif isinstance(event, Fine):
-        judge_fine(position, event)
-    elif isinstance(event, Counts):
-        for fix in event.fixes:
-            _note_refusal(position, record, fix)
-        apply_counts(position, event)
-    elif not isinstance(event, Sighting | Gap):
-        _note_refusal(position, record, event)
-        apply_adjustment(position, event)
-    elif isinstance(event, Gap):  # A lost camera pauses the game, but not the children.
-        judge_gap(position, event)
-    elif position.paused_t is not None and not is_added(event):
-        if isinstance(event, Card | Take):
-            position.lose_sight(of_the_top=True)
-        return
-    elif isinstance(event, Card):
-        label, untold = record.face(event.card)
-        checks.see_card(position, replace(event, card=label), untold=untold)
-    elif isinstance(event, Slap):
-        checks.see_slap(position, event)
-    elif isinstance(event, Take):
-        checks.see_take(position, event)
-    else:
-        judge_shout(position, event)
-    settle(position)

@@ -71,9 +71,9 @@ class HouseRules:
         if self.deck_cards < len(players):
             raise InputError(
                 tr(
-                    'The house rule "cards" is {cards}: too few for {names} players.',
+                    'The house rule "cards" is {cards}: too few for {players} players.',
                     cards=self.cards,
-                    names=len(players),
+                    players=len(players),
                 )
             )
         if self.starting_stacks(players) is None:

@@ -9,7 +9,7 @@ BACK = "back"
 THIEF = "thief"
 MAX_LABEL_CHARS = 255  # the longest file name
 
-_MUNCHERS = {"muncher-1": 1, "muncher-2": 2, "muncher-3": 3}
+MUNCHERS = {"muncher-1": 1, "muncher-2": 2, "muncher-3": 3}
 _TYPED_MUNCHER = re.compile(r"muncher[\s_.#\u2010-\u2015-]*0?([123])")
 _UNTOLD = re.compile(r"face-[0-9]+")
 _MARKED_FOOD = re.compile(r"food-[0-9]+")  # as the page names one
@@ -27,7 +27,12 @@ def normalise_label(text: str) -> str:
 
 def muncher_count(label: str) -> int | None:
     """The cards that this Muncher asks for, or None for any other card."""
-    return _MUNCHERS.get(label)
+    return MUNCHERS.get(label)
+
+
+def is_special(label: str) -> bool:
+    """Whether it is a Thief, a Muncher or the back."""
+    return label in (THIEF, BACK, *MUNCHERS)
 
 
 def is_untold(label: str) -> bool:
@@ -50,7 +55,7 @@ def unmarked_faces(labels: Sequence[str]) -> tuple[str, ...]:
 
     With no Thief, any may be. With a Muncher missing, so may one that has a number for a name, as a camera gives.
     """
-    hints = "thief|muncher" + ("" if set(_MUNCHERS) <= set(labels) else "|[0-9]")
+    hints = "thief|muncher" + ("" if set(MUNCHERS) <= set(labels) else "|[0-9]")
     told = (label for label in labels if not (is_untold(label) or is_unnamed_food(label)))
-    foods = (label for label in told if label not in (THIEF, BACK, *_MUNCHERS))
+    foods = (label for label in told if not is_special(label))
     return tuple(food for food in foods if THIEF not in labels or re.search(hints, food.casefold()))

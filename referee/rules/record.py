@@ -36,10 +36,9 @@ from referee.rules.observations import (
     Undo,
     Undoable,
 )
-from referee.rules.play.slaps import RuledTake, Ruling
 from referee.rules.seats import MAX_PLAYERS, Seat, same_name
 from referee.rules.setup import Setup
-from referee.rules.timeline import TARGET_SLACK_S, AddedCard, Change, Event, Timeline
+from referee.rules.timeline import TARGET_SLACK_S, AddedCard, Change, Event, RuledTake, Ruling, Timeline
 
 Targeted: TypeAlias = Change | Retract
 
@@ -147,8 +146,8 @@ class Record:
         fact = self._timeline.find(KINDS[target_kind(change)], change.target)
         return fact is not None and fact.stands
 
-    def counts(self, event: Event) -> bool:
-        """In a pause, only what the table has added does."""
+    def is_in_play(self, event: Event) -> bool:
+        """In a pause, only what the table has added is."""
         if self.is_back(event):
             return False
         index = bisect.bisect_left(self._pauses, event.t, key=_time)
@@ -192,7 +191,7 @@ class Record:
         seats = self.setup.seats
         if len(seats) == MAX_PLAYERS or any(same_name(seat.name, found.player) for seat in seats):
             return None
-        self.setup = self.setup.with_found_seat(Seat(found.player, found.clock))
+        self.setup = replace(self.setup, seats=(*seats, Seat(found.player, found.clock)))
         self._found.append(found)
         return EVERYTHING
 

@@ -39,9 +39,7 @@ class Seat:
 def parse_seats(text: str) -> tuple[Seat, ...]:
     """Reads `Ann@6,Bo@9,Cy@1:30`."""
     if len(text) > MAX_SEATS_CHARS:
-        raise InputError(
-            tr("The list of players is longer than {max_seats_chars} characters.", max_seats_chars=MAX_SEATS_CHARS)
-        )
+        raise InputError(tr("The list of players is longer than {most} characters.", most=MAX_SEATS_CHARS))
     seats = []
     for entry in split_names(text):
         name, at, clock = entry.rpartition("@")
@@ -109,13 +107,7 @@ def clean_name(name: str, quoted_as: str = "") -> str:
         advice = tr("{entry} has no name. Write NAME@CLOCK, as in {example}.", entry=quote(quoted_as), example=_EXAMPLE)
         raise InputError(advice if quoted_as else tr("Type a name."))
     if len(name) > MAX_NAME_CHARS:
-        raise InputError(
-            tr(
-                "The name {name} is longer than {max_name_chars} characters.",
-                name=quote(name),
-                max_name_chars=MAX_NAME_CHARS,
-            )
-        )
+        raise InputError(tr("The name {name} is longer than {most} characters.", name=quote(name), most=MAX_NAME_CHARS))
     if any(unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in name):
         raise InputError(tr("The name {name} holds a character that cannot be shown.", name=quote(name)))
     return name
@@ -149,9 +141,9 @@ def check_seats(seats: Sequence[Seat]) -> None:
         given = trn("{count} is given: {names}", "{count} are given: {names}", len(seats), names=names)
         raise InputError(
             tr(
-                "A game needs {min_players} to {max_players} players, but {given}. List them as in {example}.",
-                min_players=MIN_PLAYERS,
-                max_players=MAX_PLAYERS,
+                "A game needs {least} to {most} players, but {given}. List them as in {example}.",
+                least=MIN_PLAYERS,
+                most=MAX_PLAYERS,
                 given=given if seats else tr("none is given"),
                 example=_EXAMPLE,
             )
@@ -166,11 +158,10 @@ def check_seats(seats: Sequence[Seat]) -> None:
             if clock_gap_hours(seat.clock, other.clock) < MIN_SEAT_GAP_HOURS - 1e-9:
                 raise InputError(
                     tr(
-                        '"{name}" and "{name2}" are on the same seat, at {format_clock}. Give each their own clock '
-                        "position.",
+                        '"{name}" and "{other}" are on the same seat, at {clock}. Give each their own clock position.',
                         name=other.name,
-                        name2=seat.name,
-                        format_clock=format_clock(seat.clock),
+                        other=seat.name,
+                        clock=format_clock(seat.clock),
                     )
                 )
 

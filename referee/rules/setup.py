@@ -1,7 +1,7 @@
 """What is settled before the first flip."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from referee.base.errors import InputError, quote
 from referee.base.language import tr
@@ -30,10 +30,6 @@ class Setup:
         setup = cls(seats, HouseRules().changed(rules))
         setup.rules.check_names(names_at(seats))
         return setup
-
-    def with_found_seat(self, seat: Seat) -> "Setup":
-        """The same game, with one more player in the deal."""
-        return replace(self, seats=(*self.seats, seat))
 
     def check(self) -> None:
         """Refuses a game that cannot be dealt."""

@@ -35,7 +35,6 @@ class PlayerState:
     number: int
     cards: int
     out: bool
-    owes_penalty: bool
     stats: Stats
     about: bool = False
     place: int = 1

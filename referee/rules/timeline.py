@@ -31,7 +31,6 @@ from referee.rules.observations import (
     Stack,
     Take,
 )
-from referee.rules.play.slaps import RuledTake, Ruling
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,21 @@ _time = attrgetter("t")
 @dataclass(frozen=True)
 class AddedCard(Card):
     """The table vouches for it, so it counts even in a pause."""
+
+
+@dataclass(frozen=True)
+class Ruling(Slap):
+    """A slap that the table has overruled. `outcome` is as in `Overrule`. One that it `added` counts in a pause."""
+
+    outcome: Literal["first", "takes", "slip"] = "first"
+    added: bool = False
+
+
+@dataclass(frozen=True)
+class RuledTake(Take):
+    """A take whose taker the table has named, so it is beyond doubt. One that it `added` counts in a pause."""
+
+    added: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,8 +139,9 @@ class Fact:
 
 
 class Timeline:
-    """`events` are the facts that stand, as of the last `refresh`. Those of one time are in the order told, and
-    counts come last.
+    """`events` are the facts that stand, as of the last `refresh`.
+
+    Those of one time are in the order told, and counts come last.
     """
 
     def __init__(self) -> None:
@@ -222,7 +237,7 @@ class Timeline:
         if not isinstance(seen, Sighting | Gap | Deal):
             return None
         near = (fact for fact in self._near(seen.t, _SAME_EVENT_S) if not fact.reported)
-        same = (fact for fact in near if _sort(fact.seen) is _sort(seen))
+        same = (fact for fact in near if _kind(fact.seen) is _kind(seen))
         return min(same, key=lambda fact: (isinstance(fact.seen, Gap), abs(fact.t - seen.t)), default=None)
 
     def _near(self, t: float, within_s: float) -> list[Fact]:
@@ -241,7 +256,7 @@ class Timeline:
         self._changed_t = min(self._changed_t, t)
 
 
-def _sort(event: Event) -> type:
+def _kind(event: Event) -> type:
     return Card if isinstance(event, Gap) and event.reason == DOUBTFUL_CARD else type(event)
 
 

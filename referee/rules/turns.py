@@ -8,6 +8,8 @@ from referee.rules.labels import muncher_count
 # How often a card is not the expected player's: out of turn, or after a card or a slip slap that nobody noticed.
 _SURPRISE = 0.04
 MOST_OWED = 3
+# The least time that a table takes to gather a pile, before its taker can lead.
+GATHERING_S = 2.0
 
 
 class Turns(NamedTuple):

@@ -15,7 +15,7 @@ from referee.base.language import tr
 from referee.base.system import PORTAUDIO, install_line
 from referee.sound.resample import Resampler
 
-# Sound that the device holds in hand: enough to ride out a busy moment of vision, too little to feel as a delay.
+# Sound that the device holds in hand: enough to ride out a slow frame of vision, too little to feel as a delay.
 _BUFFER_S = 0.1
 # The microphone hands over this much at a time.
 _CHUNK_S = 0.05

@@ -41,6 +41,11 @@ def voice_files() -> tuple[VoiceFile, VoiceFile]:
     )
     if not named.startswith(language().partition("_")[0] + "/"):
         raise SetupError(tr("The referee has no voice for this language."))
+    return named_files(named)
+
+
+def named_files(named: str) -> tuple[VoiceFile, VoiceFile]:
+    """The settings and the network of a voice that is named as in a catalogue."""
     path, settings_size, settings_hash, network_size, network_hash = named.split()
     folder, _, name = path.rpartition("/")
     return (

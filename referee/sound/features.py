@@ -20,13 +20,14 @@ _FLOOR = 1e-4
 _SILENCE = 1e-6
 
 
-def _mel_filters(low_hz: float = 100, high_hz: float = 7_600) -> Floats:
-    edges = np.geomspace(low_hz + 700, high_hz + 700, BANDS + 2) - 700
-    bins = np.fft.rfftfreq(_FFT, 1 / RATE_HZ)
-    return np.stack([np.interp(bins, edges[band : band + 3], (0, 1, 0)) for band in range(BANDS)], 1, dtype=np.float32)
+def band_filters(bins_hz: Floats, edges_hz: Floats) -> Floats:
+    """Bins x bands. Each band is a triangle over three edges in a row."""
+    triangles = [np.interp(bins_hz, edges, (0, 1, 0)) for edges in sliding_window_view(edges_hz, 3)]
+    return np.stack(triangles, 1, dtype=np.float32)
 
 
-_FILTERS = _mel_filters()
+# On the mel scale, from 100 to 7,600 Hz.
+_FILTERS = band_filters(np.fft.rfftfreq(_FFT, 1 / RATE_HZ), np.geomspace(800, 8_300, BANDS + 2) - 700)
 _TAPER = np.hanning(SLICE).astype(np.float32)
 
 

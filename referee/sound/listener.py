@@ -41,7 +41,7 @@ DELAY_S = _SPAN / RATE_HZ - _WORD_S
 
 
 class Listener:
-    """Keeps the last moments of sound, and runs the network only while a shout is `wanted`.
+    """Keeps the last seconds of sound, and runs the network only while a shout is `wanted`.
 
     `network` gives the log odds of "stop" for a batch of windows; the default is the shipped one. With no `speakers`,
     no shout has a player.
@@ -82,7 +82,7 @@ class Listener:
         return shouts
 
     def flush(self) -> list[Shout]:
-        """The sound has ended: judges its last moment as if silence followed."""
+        """The sound has ended: judges its end as if silence followed."""
         shouts = []
         if self._wanted:
             silence = np.zeros((WINDOW - VOWEL_AT) * STEP, np.float32)

@@ -23,7 +23,7 @@ _STALL_S = 2.0
 _CHECK_S = 2.0
 # A working microphone always hears some hiss. Pure zeros for this long mean that it is muted or not permitted.
 MUTED_S = 3.0
-# A chunk that comes this much later than the count of samples says follows lost sound, not just a busy moment.
+# A chunk that comes this much later than the count of samples says follows lost sound, not just a busy machine.
 _LOST_S = 0.3
 # A sound card's clock may run slower than the system's. This is ten times the usual worst.
 _DRIFT = 1e-3

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +32,10 @@ class VoiceSpace(NamedTuple):
     spread: Floats
 
     @staticmethod
-    def load(path: Path = MODEL) -> "VoiceSpace":
-        if not path.is_file():
-            raise SetupError(tr("The model {path} is missing. Install the referee again.", path=path))
-        with np.load(path) as arrays:
+    def load() -> "VoiceSpace":
+        if not MODEL.is_file():
+            raise SetupError(tr("The model {path} is missing. Install the referee again.", path=MODEL))
+        with np.load(MODEL) as arrays:
             return VoiceSpace(*(arrays[name] for name in VoiceSpace._fields))
 
     def place(self, word: Floats) -> Floats:

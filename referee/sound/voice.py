@@ -22,7 +22,7 @@ from referee.sound.piper import VOICE_RATE_HZ, Piper
 
 # A call may wait for a long announcement to end, but not for a hung device or a download.
 _DEAD_S = 8.0
-# More calls than any one moment of a game makes.
+# More calls than any one announcement has.
 _MOST_WAITING = 12
 # Sound is handed over in blocks this long, so a new call cuts in within one.
 _BLOCK_S = 0.04
@@ -95,7 +95,7 @@ class Voice:
             self._wake()
 
     def say(self, call: Call) -> None:
-        """Cuts off whatever is being said, unless that was called a moment ago."""
+        """Cuts off whatever is being said, unless that is part of the same announcement."""
         if call.spoken:
             self._queue(call, pieces(call.speech, call.player), TOGETHER_S)
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from referee.base.arrays import Floats
-from referee.sound.features import RATE_HZ, STEP
+from referee.sound.features import RATE_HZ, STEP, band_filters
 
 WORD = 12_000  # samples that are measured: 0.75 s
 VOWEL_STARTS = 4_800  # roughly, in those
@@ -21,11 +21,6 @@ _PITCHES_HZ = np.geomspace(70, 600, 112)  # a man's murmur to a child's shout
 _TAPER = np.hanning(_SLICE)
 
 
-def _band_filters() -> Floats:
-    edges = np.geomspace(560, 8_300, _BANDS + 2) - 500
-    return np.stack([np.interp(_HZ, edges[band : band + 3], (0, 1, 0)) for band in range(_BANDS)], 1, dtype=np.float32)
-
-
 def _combs() -> Floats:
     """For each pitch, positive on its first dozen harmonics and negative between them."""
     harmonic = _HZ[:, None] / _PITCHES_HZ
@@ -34,7 +29,8 @@ def _combs() -> Floats:
     return np.asarray(combs / np.linalg.norm(combs, axis=0), np.float32)
 
 
-_FILTERS, _COMBS = _band_filters(), _combs()
+_COMBS = _combs()
+_FILTERS = band_filters(_HZ, np.geomspace(560, 8_300, _BANDS + 2) - 500)
 # Pitch is spread over overlapping steps, so that a slip of an octave moves a print no further than any other error.
 _STEPS = np.exp(-0.5 * (np.log(_PITCHES_HZ[:, None] / np.geomspace(70, 600, 14)) / 0.17) ** 2)
 

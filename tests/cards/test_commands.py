@@ -1,6 +1,5 @@
 """`referee identify` and `referee deck`."""
 
-import sys
 from collections import Counter
 
 import cv2
@@ -11,23 +10,9 @@ from referee.base.paths import BUILTIN_DECK
 from referee.cards.deck.check import warnings_of
 from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
-from referee.cli.main import main
 from referee.training.finder.stills import new_deck
 
 CLIPS = BUILTIN_DECK.parent / "clips"
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """The exit code, the output and the errors."""
-
-    def command(*arguments):
-        monkeypatch.setattr(sys, "argv", ["referee", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return command
 
 
 def test_identify_prints_a_line_a_picture(run, art, on_table, photo_deck):

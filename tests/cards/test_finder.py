@@ -50,11 +50,13 @@ def test_odd_sizes_find_nothing(finder, size, width_px):
     assert finder.find(np.zeros((*size, 3), np.uint8), width_px) == []
 
 
-def test_a_missing_model_is_named(tmp_path):
+def test_a_missing_model_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("referee.cards.find.finder.FINDER_MODEL", MODELS / "gone.onnx")
     with pytest.raises(SetupError, match=r"gone\.onnx.*Install"):
-        CardFinder(MODELS / "gone.onnx")
+        CardFinder()
+    monkeypatch.setattr("referee.cards.find.finder.FINDER_MODEL", tmp_path / "gone.onnx")
     with pytest.raises(InputError, match=r"gone\.onnx.*REFEREE_FINDER"):
-        CardFinder(tmp_path / "gone.onnx")
+        CardFinder()
 
 
 def test_new_decks_on_new_tables_are_read(finder):

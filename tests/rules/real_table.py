@@ -15,7 +15,7 @@ FACES = tuple(dict.fromkeys(DECK))
 class RealTable:
     """`seen` is what a perfect camera would report, and `calls` what a perfect referee would say: (t, call, player).
 
-    `stacks_seen` has the moments at which a stack went or came back. Children hesitate, and now and then all stop.
+    `stacks_seen` has the times at which a stack went or came back. Children hesitate, and now and then all stop.
     """
 
     def __init__(self, seed, players=None, deck=DECK):

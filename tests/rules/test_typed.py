@@ -1,7 +1,5 @@
 """Seats, house rules and labels, as people type them."""
 
-import contextlib
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -87,9 +85,11 @@ def test_bad_rules(typed, message):
 
 @given(st.sampled_from(["cards", "minutes", "grace_s", "coach"]) | st.text(), st.text() | st.floats() | st.integers())
 def test_a_rule_is_refused_or_survives_being_stored(name, value):
-    with contextlib.suppress(InputError):
+    try:
         rules = HouseRules().changed({name: value})
-        assert HouseRules().changed(rules.differences()) == rules
+    except InputError:
+        return
+    assert HouseRules().changed(rules.differences()) == rules
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def call_on(sound: Floats, start_t: float, folder: Path) -> Call:
             writer.write(Frame(number / 15, np.zeros((64, 64, 3), np.uint8)))
     video = VideoFile(folder / "thief.mp4")
     referee = Referee(video_setup(video, parse_seats("Ann@6,Bo@12"), {}), None, watcher=ThiefSeen())
-    (call,) = [call for moment in play_through(referee, video.with_sound()) for call in moment.calls]
+    (call,) = [call for step in play_through(referee, video.with_sound()) for call in step.calls]
     return call
 
 

@@ -42,7 +42,7 @@ def times(shouts: list[Shout]) -> list[float]:
     return [shout.t for shout in shouts]
 
 
-@pytest.mark.parametrize("start_s", [0, 1, 1.9], ids=["first moment", "middle", "last moment"])
+@pytest.mark.parametrize("start_s", [0, 1, 1.9], ids=["start", "middle", "end"])
 def test_a_word_is_heard_once_at_its_own_time_with_no_player(start_s: float) -> None:
     (shout,) = Listener(BeepNetwork()).hear_all(beeps(2, start_s))
     assert shout.t == pytest.approx(start_s, abs=0.15)

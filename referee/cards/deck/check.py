@@ -16,10 +16,9 @@ from referee.cards.find.outline import filled, moved
 from referee.cards.read.classifier import likeness
 from referee.cards.read.cutout import TO_PIXELS
 from referee.cards.read.template import Template
-from referee.rules.labels import BACK, THIEF, is_untold, muncher_count
+from referee.rules.labels import MUNCHERS, THIEF, is_special, is_untold, muncher_count
 
-_MUNCHERS = ("muncher-1", "muncher-2", "muncher-3")
-SPECIAL = (THIEF, *_MUNCHERS)
+SPECIAL = (THIEF, *MUNCHERS)
 _LEAST_WIDTH_PX = 80  # what the classifier's closest look uses
 _LEAST_WHITE = 70  # the grey level of the card's lightest parts; darker, and noise swamps its colours
 _LEAST_SHARPNESS = 1.22  # below this, edges are spread over a sixtieth of the card, and a small digit closes up
@@ -94,19 +93,19 @@ def _misnamed(labels: tuple[str, ...]) -> list[str]:
             f"Not named yet: {listed(untold)}. Any might be a Thief, so a slap on one is never a slip slap."
         )
     for label in labels:
-        if label in (THIEF, BACK) or muncher_count(label):
+        if is_special(label):
             continue
         meant = difflib.get_close_matches(re.sub(r"[\W\d_]", "", label.casefold()), (THIEF, "muncher"), 1, 0.8)
         if meant == [THIEF]:
             warnings.append(f"'{label}' counts as a food. Name a Thief 'thief', or put several in a folder 'thief'.")
         elif meant:
-            warnings.append(f"'{label}' counts as a food. A Muncher is {', '.join(_MUNCHERS[:2])} or {_MUNCHERS[2]}.")
+            warnings.append(f"'{label}' counts as a food. A Muncher is muncher-1, muncher-2 or muncher-3.")
     return warnings
 
 
 def _missing(labels: tuple[str, ...]) -> list[str]:
     warnings = [] if THIEF in labels else ["There is no Thief. Name its photo 'thief'."]
-    if lacking := [label for label in _MUNCHERS if label not in labels]:
+    if lacking := [label for label in MUNCHERS if label not in labels]:
         warnings.append(
             f"No photo is named {listed(lacking).replace(' and ', ' or ')}. Add each Muncher that you have."
         )

@@ -1,6 +1,5 @@
 """The faces that the referee knows: those of a deck's photos, and those that it has grouped by itself."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,11 +14,11 @@ from referee.base.language import tr
 from referee.cards.deck.files import MAX_PHOTOS
 from referee.cards.deck.folder import Deck
 from referee.cards.deck.writer import DeckWriter, checked_label
-from referee.cards.find.outline import centre_and_width, filled, moved, shape_gaps
+from referee.cards.find.outline import centre_and_width, filled, most_usual, moved
 from referee.cards.read import coarse
 from referee.cards.read.classifier import CLEAR_VIEW, Verdict
 from referee.cards.read.colour import has_colour
-from referee.cards.read.cutout import TO_PIXELS, WIDTH_PX, Cutout
+from referee.cards.read.cutout import CENTRE, WIDTH_PX, Cutout
 from referee.cards.read.match import Face
 from referee.cards.read.patch import MIDDLE_PX, Patch
 from referee.cards.read.template import Template
@@ -32,7 +31,6 @@ _PATCH_MARGIN_WIDTHS = 1.0  # from a card's centre to its corner, and some room 
 _LEAST_WIDTH_PX = 16  # nothing can be read on a smaller card
 _RECUT_TRIES, _RECUT_SCALES = 2, (0.72, 0.85, 1, 1.18)
 _WORTH_ADAPTING = 0.97  # a face that scores above this has nothing to gain from a picture taken here
-_GROUP = re.compile(r"face-([0-9]+)")
 
 Layout: TypeAlias = dict[Face, str]
 
@@ -142,8 +140,7 @@ class Faces:
     @property
     def outline(self) -> Points:
         """The one most like all the others, in card widths. There must be a face."""
-        outlines = [face.template.cutout.outline for face in self._faces]
-        return outlines[int(shape_gaps(outlines).sum(1).argmin())]
+        return most_usual([face.template.cutout.outline for face in self._faces])
 
     def sightings(self, label: str) -> int:
         """How many times a card with this label has been remembered."""
@@ -191,7 +188,7 @@ class Faces:
 
     def new_label(self) -> str:
         """One that no face has had, and that says nothing of the card."""
-        numbers = [int(found[1]) for label in self._used if (found := _GROUP.fullmatch(label))]
+        numbers = [int(label.removeprefix("face-")) for label in self._used if is_untold(label)]
         label = f"face-{max(numbers, default=0) + 1}"
         self._used.add(label)
         return label
@@ -236,7 +233,7 @@ class Faces:
         for face in sorted(likeness, key=lambda face: -likeness[face])[:_RECUT_TRIES]:
             photo, anew = face.template, Face(face.label, seen)
             rivals = [other for other in self._faces if other is not face]
-            view = View(photo.cutout.image, (TO_PIXELS[0, 2], TO_PIXELS[1, 2]), WIDTH_PX, 1)
+            view = View(photo.cutout.image, CENTRE, WIDTH_PX, 1)
             found = _reading(view.judge([anew, *rivals], lambda templates, *rest: guess(templates[:1], *rest), False))
             if found._face is anew and found._pose is not None:
                 face.template = Template(Cutout.at(photo.cutout.image, found._pose, seen.cutout.outline), photo.is_grey)

@@ -9,10 +9,10 @@ from pathlib import Path
 from referee.base.errors import InputError
 from referee.base.files import cause
 from referee.base.language import tr
-from referee.cards.deck.names import has_meaning, labels_of, original
+from referee.cards.deck.names import labels_of, original
 from referee.cards.find.archive import is_zip, zipped_files
 from referee.cards.find.photo import PHOTO_ENDINGS
-from referee.rules.labels import BACK
+from referee.rules.labels import BACK, is_special
 
 MAX_PHOTOS = 300  # the boxed deck has 55 cards in all
 _MAX_ENTRIES = 5000  # in one folder: far more, and it is somebody's whole photo library
@@ -38,9 +38,9 @@ def deck_files(deck: Path) -> list[tuple[str, Path]]:
         if sum(len(photos) for _, photos in named) > MAX_PHOTOS:
             raise InputError(
                 tr(
-                    "The deck {deck} has more than {max_photos} photos. One for each face is enough.",
+                    "The deck {deck} has more than {most} photos. One for each face is enough.",
                     deck=deck,
-                    max_photos=MAX_PHOTOS,
+                    most=MAX_PHOTOS,
                 )
             )
     labels = labels_of([name for name, _ in named])
@@ -64,7 +64,7 @@ def how_to_split(path: Path) -> str:
 def _is_collection(folder: Path, photos: list[Path]) -> bool:
     """Whether the photos have labels of their own, as in `Photos/thief.jpg`, and not the folder's."""
     labels = {original(photo.stem) for photo in photos} - {BACK}
-    return len(labels) > 1 and any(map(has_meaning, labels)) and not has_meaning(original(folder.name))
+    return len(labels) > 1 and any(map(is_special, labels)) and not is_special(original(folder.name))
 
 
 class _Tree:
@@ -119,9 +119,9 @@ class _Tree:
         if len(found) > _MAX_ENTRIES:
             raise InputError(
                 tr(
-                    "{folder} holds more than {max_entries} files. Give the deck a folder of its own.",
+                    "{folder} holds more than {most} files. Give the deck a folder of its own.",
                     folder=folder,
-                    max_entries=_MAX_ENTRIES,
+                    most=_MAX_ENTRIES,
                 )
             )
         shown = [path for path in found if path.name[0] != "." and path.name.lower() not in _NOT_PHOTO_FOLDERS]
@@ -149,4 +149,4 @@ class _Tree:
     def _is_one_face(self, folder: Path) -> bool:
         names = [photo.name for photo in self.photos(folder)]
         is_ours = len(names) <= _MOST_OF_OUR_OWN and all(map(_OUR_OWN_FILE.fullmatch, names))
-        return bool(names) and (is_ours or has_meaning(original(folder.name)))
+        return bool(names) and (is_ours or is_special(original(folder.name)))

@@ -9,9 +9,9 @@ from referee.base.language import tr
 from referee.cards.deck.files import deck_files
 from referee.cards.deck.folder import Deck, inspect_deck
 from referee.cards.deck.learnt import is_learnt
-from referee.cards.deck.names import has_meaning
 from referee.cards.read.template import Template
 from referee.cards.read.twins import twin_poses
+from referee.rules.labels import is_special
 
 # So many different pictures are not one card's. An edition may draw a food in two ways, and each Thief in its own.
 _MANY_OF_A_FOOD, _MANY_OF_ANOTHER = 4, 7
@@ -34,7 +34,7 @@ def unfit_folder(folder: Path) -> list[str]:
 
 
 def too_few_foods(labels: Collection[str]) -> str | None:
-    if sum(not has_meaning(label) for label in labels) > 1:
+    if sum(not is_special(label) for label in labels) > 1:
         return None
     return tr("This deck has fewer than two foods, so it is not a whole Slamwich deck. Add the other cards.")
 
@@ -59,4 +59,4 @@ def mixed_labels(deck: Deck) -> list[str]:
 
 
 def _many(label: str) -> int:
-    return _MANY_OF_ANOTHER if has_meaning(label) else _MANY_OF_A_FOOD
+    return _MANY_OF_ANOTHER if is_special(label) else _MANY_OF_A_FOOD

@@ -13,13 +13,12 @@ from referee.base.language import tr
 from referee.cards.deck.cuts import choose, cut_photo
 from referee.cards.deck.files import deck_files, deck_root, folders_of_photos, how_to_split
 from referee.cards.deck.learnt import is_learnt, learnt_photos
-from referee.cards.find.finder import CardFinder
+from referee.cards.find.finder import SURE_SCORE, CardFinder
 from referee.cards.find.photo import read_photo
 from referee.cards.read.cutout import Cutout
 from referee.rules.labels import BACK, UNKNOWN
 
 _SEVERAL = 4  # a deck has more faces than this, so fewer photos with as many cards in one show it laid out
-_SURE_SCORE = 0.6
 _SAME_PICTURE_LEVELS = 5  # saving a photo again moves no pixel of its thumbnail further than this
 
 
@@ -47,9 +46,9 @@ class Deck:
         return tuple(dict.fromkeys(photo.label for photo in self.photos))
 
 
-def load_deck(path: Path | str) -> Deck:
+def load_deck(folder: Path) -> Deck:
     """Cuts the card out of every photo. Raises `InputError`, naming all the files at fault, if any cannot be used."""
-    deck, problems = inspect_deck(Path(path))
+    deck, problems = inspect_deck(folder)
     if problems:
         raise InputError("\n".join(problems))
     return deck
@@ -61,9 +60,9 @@ def inspect_deck(folder: Path) -> tuple[Deck, list[str]]:
     if not files and (several := folders_of_photos(folder)):
         raise InputError(
             tr(
-                "{folder} has photos in several folders. Give the one that is the deck, such as {several}.",
+                "{folder} has photos in several folders. Give the one that is the deck, such as {example}.",
                 folder=folder,
-                several=several[0],
+                example=several[0],
             )
         )
     if not files:
@@ -115,7 +114,7 @@ def inspect_deck(folder: Path) -> tuple[Deck, list[str]]:
 
 
 def _shows_several(path: Path) -> bool:
-    return sum(card.score > _SURE_SCORE for card in CardFinder().find(read_photo(path).image)) >= _SEVERAL
+    return sum(card.score > SURE_SCORE for card in CardFinder().find(read_photo(path).image)) >= _SEVERAL
 
 
 def _check_label(label: str, path: Path) -> None:

@@ -11,9 +11,8 @@ from referee.base.language import tr, trn
 from referee.cards.deck.faces import Faces
 from referee.cards.find.spread import Spread
 from referee.cards.read.cutout import Cutout
-from referee.cards.read.fit import fit
 from referee.cards.read.template import Template
-from referee.cards.read.twins import twin_poses
+from referee.cards.read.twins import twin_fits
 from referee.rules.labels import UNKNOWN
 
 _OTHER_PRINT = 0.3  # the clash of strokes: copies in one photo give under 0.1, and another digit mostly over 0.4
@@ -72,7 +71,6 @@ def _grouped(spread: Spread, faces: Faces) -> Iterator[str]:
 
 
 def _differs_in_a_detail(card: Template, other: Template) -> bool:
-    fits = filter(None, (fit(other.fine, card.patch, pose, 3) for pose in twin_poses(card, [other])[0]))
-    clashes = [other.strokes.clash(card.patch, aligned.pose) for aligned in fits]
+    clashes = [other.strokes.clash(card.patch, aligned.pose) for aligned in twin_fits(card, other)]
     worst = [(clash.amount * cv2.erode(clash.seen, _RIM, borderValue=0)).max() - clash.usual for clash in clashes]
     return bool(worst and min(worst) > _OTHER_PRINT)

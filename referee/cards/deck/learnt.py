@@ -5,8 +5,6 @@ import hashlib
 import os
 from pathlib import Path
 
-import cv2
-
 from referee.base.errors import InputError
 from referee.base.files import cause, write_whole
 from referee.base.language import tr
@@ -47,7 +45,7 @@ def learn(deck: Path, label: str, name: str, cutout: Cutout) -> None:
     photo = learnt_folder(deck) / checked_label(label) / f"{_PREFIX}{name}.png"
     try:
         photo.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(photo, cv2.imencode(".png", cutout.with_alpha())[1].tobytes())
+        write_whole(photo, cutout.png())
     except OSError as error:
         raise InputError(
             tr("The card's photo cannot be kept in {parent}: {cause}.", parent=photo.parent, cause=cause(error))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from referee.rules.labels import BACK, THIEF, muncher_count, normalise_label
+from referee.rules.labels import is_special, normalise_label
 
 # As Windows, macOS, Linux's file managers, browsers and Google Drive name copies.
 _COPY_MARK = re.compile(
@@ -26,11 +26,7 @@ def labels_of(names: Sequence[str]) -> list[str]:
     originals = [original(name) for name in names]
     photos, spellings = Counter(label.casefold() for label in originals), dict[str, str]()
     labels = [
-        label if photos[label.casefold()] < _RENAMED_AT_ONCE or has_meaning(label) else normalise_label(name)
+        label if photos[label.casefold()] < _RENAMED_AT_ONCE or is_special(label) else normalise_label(name)
         for name, label in zip(names, originals, strict=True)
     ]
     return [spellings.setdefault(label.casefold(), label) for label in labels]
-
-
-def has_meaning(label: str) -> bool:
-    return label in (THIEF, BACK) or muncher_count(label) is not None

@@ -7,8 +7,6 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import cv2
-
 from referee.base.errors import InputError
 from referee.base.files import write_whole
 from referee.base.language import tr
@@ -26,7 +24,7 @@ def checked_label(text: str) -> str:
     """The label that a typed name means. It becomes a file name, so it must be one on every system."""
     label = normalise_label(text)
     if not 0 < len(label) <= MAX_NAME_CHARS:
-        raise InputError(tr("A card's name needs 1 to {max_name_chars} characters.", max_name_chars=MAX_NAME_CHARS))
+        raise InputError(tr("A card's name needs 1 to {most} characters.", most=MAX_NAME_CHARS))
     if letter := _NOT_IN_FILE_NAMES.search(label):
         raise InputError(
             tr(
@@ -90,7 +88,7 @@ class DeckWriter:
     def _write(self, face: Face, label: str, folder: Path) -> Path:
         path = next(name for name in _names(folder, label, ".png") if not os.path.lexists(name))
         path.parent.mkdir(exist_ok=True)
-        write_whole(path, cv2.imencode(".png", face.template.cutout.with_alpha())[1].tobytes())
+        write_whole(path, face.template.cutout.png())
         self._written.add(path)
         return path
 

@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from referee.base.arrays import Floats, Image, Points
-from referee.cards.find.outline import filled, largest_outline
+from referee.cards.find.log_colour import log_colour
+from referee.cards.find.outline import filled, is_card_shaped, is_inside, largest_outline, opened
 
 _SIDE_PX, _GRABCUT_PX = 256, 144
 _FRAME_PX = 5  # this much of the photo's edge is taken to be table
 _LEAST_CONTRAST = 0.12  # in log colour
 _CONTRAST_OVER_GRAIN = 5  # times the table's median departure from its own smooth colour
 _SHADOW_WEIGHT = 0.35  # darker than the table and of the same hue is more often a shadow than a card
-_LEAST_SOLIDITY = 0.93  # of its hull; a slice of bread fills 0.96, two crossed cards under 0.9
 _MOST_ELSEWHERE = 0.35  # of the shape's area; with more beside it, it is one picture of several on a cropped card
 _SHARES_OF_PHOTO = (0.01, 0.93)
 _LONGEST_CARD = 2.2  # times its breadth, with some foreshortening
@@ -19,37 +19,32 @@ _LONGEST_CARD = 2.2  # times its breadth, with some foreshortening
 
 def card_on_plain_table(image: Image) -> Points | None:
     """The outline of the one card-like shape that stands out from the table, if there is one."""
-    scale = _SIDE_PX / max(image.shape[:2])
-    size = [max(4 * _FRAME_PX, round(side * scale)) for side in image.shape[1::-1]]
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    contrast, grain = _contrast(np.log(cv2.GaussianBlur(small, (3, 3), 0).astype(np.float32) + 30))
+    small = _reduced(image, _SIDE_PX)
+    contrast, grain = _contrast(log_colour(cv2.GaussianBlur(small, (3, 3), 0)))
     # The lowest threshold keeps a pale border; the higher ones shed shadows and vignetting.
     for harshness in (1, 1.6, 2.5, 4):
         mask = (contrast > harshness * max(_LEAST_CONTRAST, _CONTRAST_OVER_GRAIN * grain)).view(np.uint8)
         outline = largest_outline(mask)
-        if outline is not None and _is_card_like(outline, *size) and _is_alone(outline, mask):
-            outline = cv2.approxPolyDP(outline, 0.7, True)[:, 0]
-            return np.asarray((outline + 0.5) * image.shape[1::-1] / size - 0.5, np.float32)
+        if outline is not None and _is_card_like(outline, small) and _is_alone(outline, mask):
+            return _enlarged(cv2.approxPolyDP(outline, 0.7, True)[:, 0], small, image)
     return None
 
 
 def card_on_any_table(image: Image) -> Points | None:
     """Slower and rougher: whatever card-like shape has other colours than the photo's margin."""
-    scale = _GRABCUT_PX / max(image.shape[:2])
-    width, height = size = [max(4 * _FRAME_PX, round(side * scale)) for side in image.shape[1::-1]]
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    small = _reduced(image, _GRABCUT_PX)
+    height, width = small.shape[:2]
     labels = np.full((height, width), cv2.GC_BGD, np.uint8)
     labels[_FRAME_PX:-_FRAME_PX, _FRAME_PX:-_FRAME_PX] = cv2.GC_PR_BGD
-    cv2.circle(labels, (width // 2, height // 2), min(size) // 4, (cv2.GC_PR_FGD,), -1)
+    cv2.circle(labels, (width // 2, height // 2), min(height, width) // 4, (cv2.GC_PR_FGD,), -1)
     cv2.setRNGSeed(0)  # the same photo must give the same cut
     cv2.grabCut(small, labels, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 4, cv2.GC_INIT_WITH_MASK)
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
     outline = largest_outline(cv2.morphologyEx(labels & 1, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) > 0)
     if outline is not None:  # sheds whatever of the table's pattern clings to the card
-        outline = largest_outline(cv2.morphologyEx(filled(outline, height, width).view(np.uint8), cv2.MORPH_OPEN, disc))
-    if outline is None or not _is_card_like(outline, width, height) or not is_foreign(small, outline):
+        outline = opened(outline, height, width, 7)
+    if outline is None or not _is_card_like(outline, small) or not is_foreign(small, outline):
         return None
-    return np.asarray((outline + 0.5) * image.shape[1::-1] / size - 0.5, np.float32)
+    return _enlarged(outline, small, image)
 
 
 def is_foreign(image: Image, outline: Points) -> bool:
@@ -80,16 +75,20 @@ def _contrast(colours: Floats) -> tuple[Floats, float]:
     return contrast.reshape(height, width), grain
 
 
-def _is_card_like(outline: Points, width: int, height: int) -> bool:
-    area = cv2.contourArea(outline)
-    shorter, longer = sorted(cv2.minAreaRect(outline)[1])
-    return bool(
-        _SHARES_OF_PHOTO[0] < area / (width * height) < _SHARES_OF_PHOTO[1]
-        and area > _LEAST_SOLIDITY * cv2.contourArea(cv2.convexHull(outline))
-        and longer < _LONGEST_CARD * shorter
-        and (outline.min(0) > 0).all()
-        and (outline.max(0) < (width - 1, height - 1)).all()
-    )
+def _reduced(image: Image, side_px: int) -> Image:
+    scale = side_px / max(image.shape[:2])
+    size = [max(4 * _FRAME_PX, round(side * scale)) for side in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+def _enlarged(outline: Points, small: Image, image: Image) -> Points:
+    return np.asarray((outline + 0.5) * image.shape[1::-1] / small.shape[1::-1] - 0.5, np.float32)
+
+
+def _is_card_like(outline: Points, small: Image) -> bool:
+    height, width = small.shape[:2]
+    is_sized = _SHARES_OF_PHOTO[0] < cv2.contourArea(outline) / (width * height) < _SHARES_OF_PHOTO[1]
+    return is_sized and is_card_shaped(outline, _LONGEST_CARD) and is_inside(outline, height, width)
 
 
 def _is_alone(outline: Points, mask: Image) -> bool:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from referee.base.arrays import Floats, Image, Points
 from referee.cards.find.by_colour import is_foreign
+from referee.cards.find.log_colour import log_colour
 from referee.cards.find.outline import evenly, placement
 
 _WIDTH_PX, _POINTS = 48, 56
@@ -46,7 +47,7 @@ def card_of_shape(image: Image, shape: Points, width_px: float) -> Points | None
 
 def edge_map(image: Image) -> Floats:
     """For each direction, how clearly an edge crosses it at each pixel, from 0 to 1."""
-    colours = cv2.GaussianBlur(np.log(image.astype(np.float32) + 30), (0, 0), 0.9)
+    colours = cv2.GaussianBlur(log_colour(image), (0, 0), 0.9)
     down, across = np.gradient(colours, axis=(0, 1))
     angles = np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS
     cos, sin = np.cos(angles, dtype=np.float32), np.sin(angles, dtype=np.float32)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from referee.base.arrays import Floats, Image, Points
+from referee.cards.find.log_colour import log_colour
 from referee.cards.find.outline import centre_and_width, evenly, moved, placement, resample
 
 _WIDTH_PX, _POINTS = 96, 112
@@ -21,7 +22,7 @@ def snapped(image: Image, outline: Points) -> tuple[Points, float]:
     centre, width_px = centre_and_width(outline)
     side = 2 * int(np.abs(outline - centre).max() * _WIDTH_PX / width_px + sum(_REACHES_PX))
     to_image = placement(centre, width_px / _WIDTH_PX) @ placement((-side / 2,) * 2, 1)
-    colours = cv2.GaussianBlur(np.log(resample(image, to_image, (side, side)) + np.float32(30)), (0, 0), 1)
+    colours = cv2.GaussianBlur(log_colour(resample(image, to_image, (side, side))), (0, 0), 1)
     slopes = [cv2.Sobel(colours, -1, *axis, ksize=1, scale=0.5) for axis in ((1, 0), (0, 1))]
     ring = moved(outline, np.linalg.inv(to_image))
     ring = ring if cv2.contourArea(ring, oriented=True) > 0 else ring[::-1]  # so that normals point outward

@@ -24,13 +24,13 @@ _KNOWN_WIDTHS_PX = (22, 78)  # and the range that it saw
 _FAR_WIDTH_PX, _SMALL = 33, 0.83  # for another look at a find that is under this share of the width expected
 _STRIDE_PX, _MASK_CELL_PX = 32, 4
 _LONGEST_INPUT_PX = 1024  # bounds the time, whatever width is asked for
-_LEAST_SCORE = 0.25  # below this, finds are mostly table
+LEAST_SCORE, SURE_SCORE = 0.25, 0.6  # below the first, finds are mostly table
 _SAME_CARD_OVERLAP = 0.45  # two uncovered cards cannot overlap, so outlines that do are one card
 _MOST_CARDS = 24
 # A second look: the card's width in each view, the turn between views in radians, and the views' side.
 _VIEW_WIDTHS_PX, _VIEW_TURN, _VIEW_PX = (30, 34, 38, 34, 38, 42), 1.1, 96
 _LEAST_VOTES = 0.42  # a little under half, since a view more often loses part of a card than adds to it
-_SURE_SCORE, _PICTURE_WIDTHS = 0.6, 0.65
+_PICTURE_WIDTHS = 0.65  # of a card: a smaller find on it is a picture
 _FILLING = 0.7  # of the picture's side
 # With no width given, the picture's geometric mean side is scaled to each of these: cards from 3% to all of it.
 _SEARCH_SIDES_PX = (64, 112, 200, 360, 640)
@@ -49,8 +49,8 @@ class Found:
 class CardFinder:
     """Knows no deck. A card under fingers is found; one under another card is not."""
 
-    def __init__(self, model: Path | None = None) -> None:
-        self._network = _network(model or FINDER_MODEL)
+    def __init__(self) -> None:
+        self._network = _network(FINDER_MODEL)
 
     def find(self, image: Image, card_width_px: float | None = None) -> list[Found]:
         """The uncovered cards, surest first. A width, right to within a third, saves a search over five scales."""
@@ -60,7 +60,7 @@ class CardFinder:
             cards = self.find_at_sides(image, _SEARCH_SIDES_PX)
             return [card for card in cards if not _is_outsize(card, cards)]
         cards = self._at_scale(image, _BEST_WIDTH_PX / card_width_px)
-        if small := [card for card in cards if card.score > _SURE_SCORE and card.width_px < _SMALL * card_width_px]:
+        if small := [card for card in cards if card.score > SURE_SCORE and card.width_px < _SMALL * card_width_px]:
             # It may be a plate or a ball that is drawn on the card. From further away the card itself stands out.
             for card in self._at_scale(image, _FAR_WIDTH_PX / card_width_px):
                 parts = [part for part in small if overlap(part.outline, card.outline) > _SAME_CARD_OVERLAP]
@@ -77,11 +77,12 @@ class CardFinder:
         rough = _distinct([card for target in sides_px for card in self._at_scale(image, target / side)])
         cards: list[Found] = []
         for guess in sorted(rough, key=lambda card: -card.width_px):
-            if (nested or not any(_is_printed_on(guess, card) for card in cards)) and (
-                card := self.look_again(image, guess)
-            ):
-                # A whole table with things on it can pass for a card with pictures, but it has no edge.
-                cards += [card] if card.width_px < _FILLING * side or follows_edges(image, card.outline) else []
+            if not nested and any(_is_printed_on(guess, card) for card in cards):
+                continue
+            card = self.look_again(image, guess)
+            # A whole table with things on it can pass for a card with pictures, but it has no edge.
+            if card and (card.width_px < _FILLING * side or follows_edges(image, card.outline)):
+                cards.append(card)
         return _distinct(cards)
 
     def look_again(self, image: Image, guess: Found) -> Found | None:
@@ -91,9 +92,8 @@ class CardFinder:
             to_image = placement(guess.centre, guess.width_px / width_px, number * _VIEW_TURN)
             to_image = to_image @ placement(((1 - _VIEW_PX) / 2,) * 2, 1)
             cards = self._detect(resample(image, to_image, (_VIEW_PX, _VIEW_PX)), to_image)
-            if card := next(
-                (card for card in cards if overlap(card.outline, guess.outline) > _SAME_CARD_OVERLAP), None
-            ):
+            same = (card for card in cards if overlap(card.outline, guess.outline) > _SAME_CARD_OVERLAP)
+            if card := next(same, None):
                 views.append(card)
                 guess = card if card.width_px > guess.width_px else guess
             elif number > 2 * len(views):
@@ -121,7 +121,7 @@ class CardFinder:
         brightest = max(int(levels.searchsorted(0.995 * levels[-1])), 60)  # a dim room is lifted to the usual level
         batch = np.multiply(cv2.split(picture), np.float32(0.9 / brightest), dtype=np.float32)[None]
         detections, prototypes = (output[0] for output in self._network.run(batch))
-        likely = detections[:, detections[4] > _LEAST_SCORE].T
+        likely = detections[:, detections[4] > LEAST_SCORE].T
         boxes = np.hstack([likely[:, :2] - likely[:, 2:4] / 2, likely[:, 2:4]])
         cards: list[Found] = []
         for best in list(cv2.dnn.NMSBoxes(boxes.tolist(), likely[:, 4].tolist(), 0, 0.6))[:_MOST_CARDS]:
@@ -164,7 +164,7 @@ def _outline(box: Floats, weights: Floats, prototypes: Floats) -> Points | None:
 def _is_printed_on(part: Found, card: Found) -> bool:
     """A much smaller find within a sure card is a picture on it."""
     inside = cv2.pointPolygonTest(card.outline, part.centre, False) > 0
-    return inside and card.score > _SURE_SCORE and part.width_px < _PICTURE_WIDTHS * card.width_px
+    return inside and card.score > SURE_SCORE and part.width_px < _PICTURE_WIDTHS * card.width_px
 
 
 def _is_outsize(card: Found, cards: list[Found]) -> bool:

@@ -8,15 +8,13 @@ import numpy as np
 from referee.base.arrays import Image, Points
 from referee.cards.find.by_colour import card_on_any_table, card_on_plain_table
 from referee.cards.find.edges import LEAST_CLEARNESS, snapped
-from referee.cards.find.finder import CardFinder, Found
-from referee.cards.find.outline import centre_and_width, filled, largest_outline, overlap
+from referee.cards.find.finder import LEAST_SCORE, SURE_SCORE, CardFinder, Found
+from referee.cards.find.outline import LONGEST_CARD, centre_and_width, filled, largest_outline, overlap
 from referee.cards.find.photo import Photo
 
 _SIDES_PX = (52, 76, 115, 180, 300)  # scales at which to search: cards from a twelfth of the photo to all of it
-_SURE_SCORE, _LEAST_SCORE = 0.6, 0.25
 _SAME_EDGE, _SAME_CARD = 0.87, 0.76  # overlaps: of two tracings of one edge, and of a card with and without its border
 _LEAST_PRINT = 0.1  # how far some part of a cropped card stands out from the rest, in log colour; plain tables do not
-_LONGEST_CARD = 2.0  # times its breadth
 _NOTCH_WIDTHS, _MOST_NOTCHES = 0.025, 6  # bread has three
 _LEAST_WIDTH_PX = 20
 _LEAST_EDGE_LEVELS = 25  # more than the grain of wood
@@ -40,21 +38,21 @@ def candidates(photo: Photo, finder: CardFinder) -> list[Candidate]:
     shape = None if photo.opaque is None else largest_outline(photo.opaque)
     if shape is not None and centre_and_width(shape)[1] > _LEAST_WIDTH_PX and not _is_padded_photo(shape):
         return [Candidate(shape, CERTAIN)]
-    cards = [card for card in finder.find_at_sides(photo.image, _SIDES_PX, nested=True) if card.score > _LEAST_SCORE]
+    cards = [card for card in finder.find_at_sides(photo.image, _SIDES_PX, nested=True) if card.score > LEAST_SCORE]
     found = [Candidate(snapped(photo.image, c.outline)[0], c.score * _prominence(c, width, height)) for c in cards]
     if (plain := card_on_plain_table(photo.image)) is not None:
         # Colour gives the more exact edge, and the finder knows whether it is a card's.
         alike = [other for other in found if _is_same_card(photo.image, plain, other.outline)]
         belief = _PLAIN_TABLE + max((other.belief for other in alike), default=0) / 2
         found = [Candidate(plain, belief), *(other for other in found if other not in alike)]
-    if not any(other.belief > _SURE_SCORE for other in found) and (cut := card_on_any_table(photo.image)) is not None:
+    if not any(other.belief > SURE_SCORE for other in found) and (cut := card_on_any_table(photo.image)) is not None:
         found.append(Candidate(cut, _ANY_TABLE))
-    if max(height, width) <= _LONGEST_CARD * min(height, width) and _has_print(photo.image):
+    if max(height, width) <= LONGEST_CARD * min(height, width) and _has_print(photo.image):
         if _has_table_in_corners(photo.image):
             found += _cropped_card(photo.image, finder)
         found += _round_scan(photo.image)
         corners = np.array([(0, 0), (width - 1, 0), (width - 1, height - 1), (0, height - 1)], np.float32)
-        found.append(Candidate(corners, _WHOLE_PHOTO, whole=True) if shape is None else Candidate(shape, _SURE_SCORE))
+        found.append(Candidate(corners, _WHOLE_PHOTO, whole=True) if shape is None else Candidate(shape, SURE_SCORE))
     found = [Candidate(one.outline, one.belief / 3) if _is_artwork(one, found) else one for one in found]
     return sorted(found, key=lambda one: -one.belief)
 
@@ -84,7 +82,7 @@ def _is_artwork(candidate: Candidate, others: list[Candidate]) -> bool:
     """A much smaller find inside a likely card is part of its picture."""
     centre, width_px = centre_and_width(candidate.outline)
     return any(
-        other.belief > _SURE_SCORE
+        other.belief > SURE_SCORE
         and centre_and_width(other.outline)[1] * 0.68 > width_px
         and cv2.pointPolygonTest(other.outline, centre, False) > 0
         for other in others
@@ -108,7 +106,7 @@ def _cropped_card(image: Image, finder: CardFinder) -> list[Candidate]:
     margin = round(side * 0.6)
     corner = np.median(image[:: height - 1, :: width - 1], (0, 1)).tolist()
     laid = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=corner)
-    finds = [(card.outline, card.score) for card in finder.find(laid, side * 0.85) if card.score > _LEAST_SCORE]
+    finds = [(card.outline, card.score) for card in finder.find(laid, side * 0.85) if card.score > LEAST_SCORE]
     if (plain := card_on_plain_table(laid)) is not None:
         finds.append((plain, _CROPPED_ON_PLAIN))
     found = []

@@ -8,6 +8,8 @@ import numpy as np
 
 from referee.base.arrays import Floats, Image, Mask, Points
 
+LONGEST_CARD = 2.0  # times its breadth
+_LEAST_SOLIDITY = 0.93  # of its hull; a slice of bread fills 0.96, two crossed cards under 0.9
 _BEARINGS = np.linspace(-np.pi, np.pi, 72, endpoint=False)
 
 
@@ -56,6 +58,23 @@ def largest_outline(mask: Mask) -> Points | None:
     return max(contours, key=cv2.contourArea)[:, 0].astype(np.float32) if contours else None
 
 
+def opened(outline: Points, height: int, width: int, disc_px: int) -> Points | None:
+    """The shape without whatever clings to it and is narrower than the disc."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (disc_px, disc_px))
+    return largest_outline(cv2.morphologyEx(filled(outline, height, width).view(np.uint8), cv2.MORPH_OPEN, disc))
+
+
+def is_card_shaped(outline: Points, longest: float = LONGEST_CARD) -> bool:
+    shorter, longer = sorted(cv2.minAreaRect(outline)[1])
+    is_solid = cv2.contourArea(outline) > _LEAST_SOLIDITY * cv2.contourArea(cv2.convexHull(outline))
+    return is_solid and longer < longest * shorter
+
+
+def is_inside(outline: Points, height: int, width: int) -> bool:
+    """Whether it keeps off the edges of a picture of that size."""
+    return bool(outline.min() > 0 and (outline.max(0) < (width - 1, height - 1)).all())
+
+
 def overlap(first: Points, second: Points) -> float:
     """The area that two outlines' hulls share, over the area that either covers."""
     hulls = [cv2.convexHull(np.asarray(outline, np.float32)) for outline in (first, second)]
@@ -71,6 +90,11 @@ def shape_gaps(outlines: Sequence[Points]) -> Floats:
         np.maximum(shared, radii @ np.roll(radii, turn, 1).T, out=shared)
     squares = (radii**2).sum(1)
     return np.asarray(np.sqrt(np.maximum(squares + squares[:, None] - 2 * shared, 0) / len(_BEARINGS)))
+
+
+def most_usual(shapes: Sequence[Points]) -> Points:
+    """The one most like all the others."""
+    return shapes[int(shape_gaps(shapes).sum(1).argmin())]
 
 
 def _radii(outline: Points) -> Floats:

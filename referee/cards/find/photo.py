@@ -50,11 +50,7 @@ def photo_bytes(path: Path) -> bytes:
             )
         if (path.stat().st_size if zipped is None else len(zipped)) > MAX_PHOTO_BYTES:
             raise InputError(
-                tr(
-                    "{path} is larger than {max_photo_bytes} MB, the limit for a photo.",
-                    path=path,
-                    max_photo_bytes=MAX_PHOTO_BYTES // 10**6,
-                )
+                tr("{path} is larger than {most} MB, the limit for a photo.", path=path, most=MAX_PHOTO_BYTES // 10**6)
             )
         return path.read_bytes() if zipped is None else zipped
     except OSError as error:
@@ -70,11 +66,7 @@ def decode_photo(content: bytes, path: Path, longest_px: int = _LONGEST_SIDE_PX)
 
     pillow_heif.register_heif_opener()
     too_large = InputError(
-        tr(
-            "{path} has more than {max_photo_pixels} megapixels. Save it smaller.",
-            path=path,
-            max_photo_pixels=MAX_PHOTO_PIXELS // 10**6,
-        )
+        tr("{path} has more than {most} megapixels. Save it smaller.", path=path, most=MAX_PHOTO_PIXELS // 10**6)
     )
     formats = [name for ending, name in Pillow.registered_extensions().items() if ending in PHOTO_ENDINGS]
     try:

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from referee.base.arrays import Floats, Image, Points
-from referee.cards.find.outline import as_shape, centre_and_width, evenly, shape_gaps
+from referee.cards.find.log_colour import log_colour
+from referee.cards.find.outline import as_shape, centre_and_width, evenly, is_card_shaped, is_inside, shape_gaps
 
 _SIDE_PX = 1100
 _WIDTHS = (1 / 22, 0.6)  # of the photo's mean side: from a whole deck with much table around it, to two cards
 _LEVELS = np.linspace(0.04, 0.96, 12)  # quantiles of a colour at which the photo is cut into regions
 _SLOPES = (0.012, 0.025, 0.05, 0.1)  # and changes of log colour in a pixel
-_LEAST_SOLIDITY, _LONGEST_CARD = 0.93, 2.0
 _SAME_SIZE, _SAME_SHAPE_WIDTHS = 0.09, 0.035
 _LEAST_PRINT = 0.06  # the deviation of log colour within a card; a square of a cloth or a floor has less
 _MANY = 6  # a card may show five peanuts
@@ -22,14 +22,14 @@ _FINDERS_WEIGHT = 2  # the finder knows a card from a picture on one
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings:
+class Outlines:
     """Outlines that may be cards'. `votes` is how much each one counts."""
 
     outlines: list[Points]
     votes: Floats
 
 
-def sightings(image: Image, found: Sequence[Points]) -> Sightings:
+def card_like_outlines(image: Image, found: Sequence[Points]) -> Outlines:
     """The finder's outlines, which are `found`, and card-like regions. Larger ones count for more."""
     regions: list[Points] = []
     seen = np.zeros((0, 3))
@@ -42,7 +42,7 @@ def sightings(image: Image, found: Sequence[Points]) -> Sightings:
     votes = np.array([centre_and_width(outline)[1] ** 1.5 for outline in outlines])
     votes[: len(found)] *= _FINDERS_WEIGHT
     kept = np.flatnonzero([not _is_under_cards(outline, outlines) for outline in outlines])
-    return Sightings([outlines[number] for number in kept], votes[kept])
+    return Outlines([outlines[number] for number in kept], votes[kept])
 
 
 def _is_under_cards(outline: Points, outlines: Sequence[Points]) -> bool:
@@ -66,7 +66,7 @@ def gaps_between(outlines: Sequence[Points]) -> Floats:
     return shape_gaps([evenly(as_shape(outline)[0], 48) for outline in outlines]) / _SAME_SHAPE_WIDTHS
 
 
-def likely_shapes(seen: Sightings, most: int) -> list[Points]:
+def likely_shapes(seen: Outlines, most: int) -> list[Points]:
     """An example of each of the shapes, of one size, that have most votes."""
     widths = np.array([centre_and_width(outline)[1] for outline in seen.outlines])
     unlike = np.maximum(gaps_between(seen.outlines), np.abs(np.log(widths / widths[:, None])) / _SAME_SIZE)
@@ -83,7 +83,7 @@ def has_print(image: Image, outline: Points) -> bool:
     centre = outline.mean(0)
     steps = np.linspace(0.05, 0.85, 12)[:, None, None]
     points = (centre + (evenly(outline, 40) - centre) * steps).astype(np.float32)
-    colours = np.log(cv2.remap(image, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) + 30.0)
+    colours = log_colour(cv2.remap(image, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
     return bool(colours.std((0, 1)).max() > _LEAST_PRINT)
 
 
@@ -91,7 +91,7 @@ def _regions(image: Image) -> Iterator[Points]:
     """Card-like regions that are lighter, darker or of another hue than all around them, or are ringed by an edge."""
     scale = min(1, _SIDE_PX / max(image.shape[:2]))
     small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    colours = cv2.GaussianBlur(np.log(small + np.float32(30)), (0, 0), 0.8)
+    colours = cv2.GaussianBlur(log_colour(small), (0, 0), 0.8)
     blue, green, red = cv2.split(colours)
     masks = [plane > level for plane in (green, red - blue) for level in np.quantile(plane[::5, ::5], _LEVELS)]
     slopes = cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
@@ -100,15 +100,8 @@ def _regions(image: Image) -> Iterator[Points]:
     least, most = (share**2 * green.size for share in _WIDTHS)
     for mask in masks:
         for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            if len(contour) < 4 or not least < (area := cv2.contourArea(contour)) < most:
+            if len(contour) < 4 or not least < cv2.contourArea(contour) < most or not is_card_shaped(contour):
                 continue
-            shorter, longer = sorted(cv2.minAreaRect(contour)[1])
             outline = cv2.approxPolyDP(contour, 0.8, True)[:, 0].astype(np.float32)
-            if (
-                area > _LEAST_SOLIDITY * cv2.contourArea(cv2.convexHull(contour))
-                and longer < _LONGEST_CARD * shorter
-                and 0 < outline.min() <= outline.max()
-                and (outline.max(0) < np.array(green.shape[::-1]) - 1).all()
-                and has_print(small, outline)
-            ):
+            if is_inside(outline, *green.shape) and has_print(small, outline):
                 yield (outline + 0.5) / scale - 0.5

@@ -6,7 +6,7 @@ import numpy as np
 
 from referee.base.arrays import Floats, Mask
 from referee.cards.find.outline import centre_and_width, moved, placement
-from referee.cards.find.shapes import Sightings, gaps_between
+from referee.cards.find.shapes import Outlines, gaps_between
 
 _FOCAL_SIDES = 0.8  # a phone's main camera, in the photo's longer side
 _LEANS = np.tan(np.radians(np.arange(-48, 49, 3)))  # of the table, along each side of the photo
@@ -17,7 +17,7 @@ _MARGIN_WIDTHS = 3.5  # of table that is kept around the cards: some may not hav
 _NEAREST_HORIZON = 0.4  # of the distance to the table at the photo's middle
 
 
-def overhead_view(seen: Sightings, height: int, width: int) -> tuple[Floats, tuple[int, int]]:
+def overhead_view(seen: Outlines, height: int, width: int) -> tuple[Floats, tuple[int, int]]:
     """The transform from the photo to a view from straight above, at about its scale, and that view's size."""
     centres, widths_px = (np.array(each) for each in zip(*map(centre_and_width, seen.outlines), strict=True))
     to_rays = np.linalg.inv(placement((width / 2, height / 2), _FOCAL_SIDES * max(height, width)))
@@ -42,7 +42,7 @@ def overhead_view(seen: Sightings, height: int, width: int) -> tuple[Floats, tup
     return placement(tuple(-least * scale), scale) @ to_table, (int(size[0]), int(size[1]))
 
 
-def _table_normal(rays: Floats, widths_px: Floats, seen: Sightings) -> tuple[Floats, Mask]:
+def _table_normal(rays: Floats, widths_px: Floats, seen: Outlines) -> tuple[Floats, Mask]:
     """The slant that gives most outlines of one shape one size, and which those are."""
     alike = np.clip(2 - gaps_between(seen.outlines), 0, 1) * seen.votes
     examples = np.argsort(-alike.sum(1))[:_MOST_EXAMPLES]

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from referee.base.arrays import Floats, Image, Mask, Points
+from referee.cards.find.log_colour import BLACK_LIFT, log_colour
 from referee.cards.find.outline import (
     as_shape,
     centre_and_width,
@@ -14,6 +15,7 @@ from referee.cards.find.outline import (
     filled,
     largest_outline,
     moved,
+    opened,
     placement,
     resample,
     shape_gaps,
@@ -69,13 +71,12 @@ def _framed(image: Image, outline: Points) -> _Framed | None:
     to_image = placement(centre, width_px / _WIDTH_PX) @ placement((-side / 2,) * 2, 1)
     picture, outer = cv2.blur(resample(image, to_image, (side, side)), (3, 3)), moved(outline, np.linalg.inv(to_image))
     depth_px = cv2.distanceTransform(filled(outer, side, side).view(np.uint8), cv2.DIST_L2, 5)
-    colours, band = np.log(picture + np.float32(30)), (depth_px > _BAND_PX[0]) & (depth_px <= _BAND_PX[1])
+    colours, band = log_colour(picture), (depth_px > _BAND_PX[0]) & (depth_px <= _BAND_PX[1])
     if not band.any():
         return None
     colour = np.median(colours[band], 0)
-    is_white = np.ptp(colour) < _WHITE_HUE and np.exp(colour.max()) - 30 > _WHITE_LEVEL * np.quantile(
-        picture[depth_px > 0], 0.98
-    )
+    lightest = np.quantile(picture[depth_px > 0], 0.98)
+    is_white = np.ptp(colour) < _WHITE_HUE and np.exp(colour.max()) - BLACK_LIFT > _WHITE_LEVEL * lightest
     other = (_apart(colours, colour) > _OTHER_COLOUR) & (depth_px > _BAND_PX[0])
     if is_white or 1 - other[band].mean() < _LEAST_PLAIN:
         return None
@@ -90,10 +91,7 @@ def _framed(image: Image, outline: Points) -> _Framed | None:
 def _solid(mask: Mask) -> Points | None:
     """The largest shape, less threads of table and of glare."""
     if (outline := largest_outline(mask)) is not None:
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
-        outline = largest_outline(
-            cv2.morphologyEx(filled(outline, *mask.shape).view(np.uint8), cv2.MORPH_OPEN, disc) > 0
-        )
+        outline = opened(outline, mask.shape[0], mask.shape[1], 5)
     if outline is None:
         return None
     hull = np.asarray(cv2.convexHull(outline)[:, 0], np.float32)

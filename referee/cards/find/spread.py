@@ -11,25 +11,24 @@ import numpy as np
 
 from referee.base.arrays import Floats, Image, Points
 from referee.cards.find.edges import snapped
-from referee.cards.find.finder import CardFinder
+from referee.cards.find.finder import SURE_SCORE, CardFinder
 from referee.cards.find.outline import (
     as_shape,
     centre_and_width,
     filled,
     largest_outline,
+    most_usual,
     moved,
     overlap,
     placement,
     resample,
-    shape_gaps,
 )
 from referee.cards.find.packing import LEAST_SUPPORT, Placed, foreign_share, pack
-from referee.cards.find.shapes import Sightings, likely_shapes, sightings
+from referee.cards.find.shapes import Outlines, card_like_outlines, likely_shapes
 from referee.cards.find.slant import LEAST_CARDS, overhead_view
 from referee.cards.find.sleeves import out_of_sleeves
 
 SPREAD_SIDE_PX = 2400  # to read such a photo at: ten cards in a row keep all the detail that a cut-out holds
-_SURE_SCORE = 0.6
 _MAYBE_THE_TABLE, _SMALL_CARD_SIDES_PX = 0.5, (360, 640)  # the finder passes over what lies on a find
 _MOST_SHAPES = 4
 _CLEAR_ENOUGH = 0.6  # of the support that the clearer cards have
@@ -64,7 +63,7 @@ def find_spread(photo: Image, finder: CardFinder) -> Spread:
     finds = finder.find(photo)
     if any(card.width_px > _MAYBE_THE_TABLE * min(photo.shape[:2]) for card in finds):
         finds += finder.find_at_sides(photo, _SMALL_CARD_SIDES_PX, nested=True)
-    found = [snapped(photo, card.outline)[0] for card in finds if card.score > _SURE_SCORE]
+    found = [snapped(photo, card.outline)[0] for card in finds if card.score > SURE_SCORE]
     likeliest = _likeliest(photo, found)
     if not likeliest.outlines:
         return Spread(photo, [], np.eye(3))
@@ -85,19 +84,19 @@ def find_spread(photo: Image, finder: CardFinder) -> Spread:
     return Spread(view, _in_reading_order(cards, width_px), to_view, seems_short)
 
 
-def _likeliest(photo: Image, found: list[Points]) -> Sightings:
+def _likeliest(photo: Image, found: list[Points]) -> Outlines:
     """The cards, roughly, as the shape that explains most of the photo gives them."""
-    seen = sightings(photo, found)
+    seen = card_like_outlines(photo, found)
     if not seen.outlines:
         return seen
     to_view, view = _from_above(photo, seen)
-    shapes = likely_shapes(Sightings([moved(each, to_view) for each in seen.outlines], seen.votes), _MOST_SHAPES)
+    shapes = likely_shapes(Outlines([moved(each, to_view) for each in seen.outlines], seen.votes), _MOST_SHAPES)
     cards: list[Placed] = []
     for shape in shapes:
         if len(cards) < _ROWS_OF_CARDS or not any(_is_printed_on(shape, card.outline) for card in cards):
             cards = max(cards, _clear(pack(view, *as_shape(shape), (0.96, 1.04))), key=_merit)
     outlines = [moved(card.outline, np.linalg.inv(to_view)) for card in cards]
-    return Sightings(outlines, np.array([card.support**2 for card in cards]))
+    return Outlines(outlines, np.array([card.support**2 for card in cards]))
 
 
 def _is_printed_on(part: Points, card: Points) -> bool:
@@ -110,7 +109,7 @@ def _merit(cards: list[Placed]) -> float:
     return sum((card.support - LEAST_SUPPORT) * centre_and_width(card.outline)[1] ** 1.5 for card in cards)
 
 
-def _from_above(photo: Image, seen: Sightings) -> tuple[Floats, Image]:
+def _from_above(photo: Image, seen: Outlines) -> tuple[Floats, Image]:
     to_view, size = overhead_view(seen, *photo.shape[:2])
     return to_view, cv2.warpPerspective(photo, to_view, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
@@ -124,7 +123,7 @@ def _clear(cards: list[Placed]) -> list[Placed]:
 def _usual(outlines: list[Points]) -> tuple[Points, float]:
     """The most ordinary shape among them, and their width."""
     shapes, widths_px = zip(*map(as_shape, outlines), strict=True)
-    return shapes[int(shape_gaps(shapes).sum(1).argmin())], float(np.median(widths_px))
+    return most_usual(shapes), float(np.median(widths_px))
 
 
 def _outermost(view: Image, shape: Points, cards: list[Placed]) -> list[Points]:

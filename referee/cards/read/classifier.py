@@ -10,14 +10,14 @@ from referee.base.arrays import Floats
 from referee.cards.find.outline import moved
 from referee.cards.read.coarse import Guess
 from referee.cards.read.fit import fit
-from referee.cards.read.match import Face, Match
+from referee.cards.read.match import LEAST_MISPRINT, Face, Match
 from referee.cards.read.patch import Patch
 from referee.cards.read.template import Template
-from referee.cards.read.twins import twin_poses
+from referee.cards.read.twins import twin_fits, twin_poses
 from referee.rules.labels import is_untold, muncher_count
 
 _LEAST_GUESSES, _MOST_GUESSES = 4, 8
-_CLOSE_GUESS = 0.8  # of the best correlation; faces that differ by a digit stay well within this
+CLOSE_GUESS = 0.8  # of the best correlation; a face, or its mirror image, that differs by a digit stays well within
 _CLOSE_FIT = 0.15  # a face whose score is further than this below the best is no rival
 _MOST_FINALISTS = 8
 _HOPELESS_SCORE, _SETTLING_SCORE = 0.45, 0.88  # not worth a closer look; so good that only a twin can beat it
@@ -29,7 +29,7 @@ CLEAR_VIEW = 0.97  # the share of a card that must be seen to learn from it
 _LEAST_SCORE = 0.72  # the right face scores 0.85 or more from another camera, and another artwork under 0.6
 _LEAST_VISIBLE = 0.45
 _LEAST_LEAD = 0.2  # another digit gives 0.35 or more, and two pictures of one face under 0.1
-_MISPRINT, _LIKELY_MISPRINT = 0.5, 0.26  # a small digit gives 0.3 or more, and the same print seldom 0.2
+_CLEAR_MISPRINT = 0.5  # for a card that the deck is not likely to lack
 _OTHER_TINT = 0.22  # another camera gives up to 0.12, and the same artwork in another colour twice that
 _OTHER_TINT_HERE = 0.11  # a group's picture came from this camera
 _STRAY_SHAPE = 0.45
@@ -87,9 +87,8 @@ def better_way(first: Verdict, second: Verdict) -> Verdict:
 
 def likeness(first: Template, second: Template) -> Literal["same", "detail"] | None:
     """Whether two pictures show one face, or faces that differ only in a detail."""
-    fits = [fit(second.fine, first.patch, pose, 3) for pose in twin_poses(first, [second])[0]]
     face = Face("face-1", second)
-    matches = [Match(face, second, first.patch, aligned) for aligned in fits if aligned]
+    matches = [Match(face, second, first.patch, aligned) for aligned in twin_fits(first, second)]
     if any(_resembles(match, [face]) for match in matches):
         return "same"
     return "detail" if any(match.fit.score > _SETTLING_SCORE for match in matches) else None
@@ -109,9 +108,9 @@ def _is_missing_twin(match: Match, faces: Sequence[Face]) -> bool:
     label = match.face.label
     munchers = {face.label for face in faces if muncher_count(face.label)}
     if is_untold(label) or (label in munchers and len(munchers) < 3):
-        return match.misprint > _LIKELY_MISPRINT
+        return match.misprint > LEAST_MISPRINT
     has_twins = any(twin_poses(match.face.template, [face.template for face in faces if face.label != label]))
-    return has_twins and match.misprint > _MISPRINT
+    return has_twins and match.misprint > _CLEAR_MISPRINT
 
 
 def _without_twins(tied: list[Match], faces: Sequence[Face]) -> list[Match]:
@@ -132,7 +131,7 @@ def _finalists(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> lis
         settled = any(match.fit.score > _SETTLING_SCORE for match in rough)
         if rough and _is_plain(rough[0]) and np.hypot(*(guess.pose - rough[0].fit.pose)[:2, 2]) < _SAME_CARD_WIDTHS:
             continue  # only a twin can be its rival there
-        if guess.score > _CLOSE_GUESS * guesses[0].score or (rank < _LEAST_GUESSES and not settled):
+        if guess.score > CLOSE_GUESS * guesses[0].score or (rank < _LEAST_GUESSES and not settled):
             _align(rough, faces[guess.index], patch, guess.pose)
     if not rough or rough[0].fit.score < _HOPELESS_SCORE:
         return []

@@ -15,14 +15,15 @@ from referee.cards.read.patch import COARSE_PX, Patch, trust
 from referee.cards.read.template import Template
 
 _ANGLES = np.arange(32) * 2 * np.pi / 32
-WHOLE_WIDTHS = 0.75  # the radius that holds a whole card, for when its outline is known
+_WHOLE_WIDTHS = 0.75  # the radius that holds a whole card, for when its outline is known
 _DISC_WIDTHS = 0.45  # the radius that lies on the card at any angle, or nearly, for when it is not
 _LEAST_SEEN = 0.4  # of the disc; a smaller part correlates with anything
-_FAINT, _AT_ONCE = 0.08**2, 2000  # the same in a whole room, where anything faint is grain; places in one product
+_AT_ONCE = 2000  # places in one product
 _USUAL = 0.97  # the share of a picture's places that are surely no card's middle
 _MIRROR = np.diag([-1.0, 1, 1])
 _EXACT_WIDTHS = 0.2  # a wider search tries every other offset, like the black squares of a chessboard
 _FLAT = 0.02**2  # the variance of log colour below which a picture is blank
+_FAINT = 0.08**2  # the same in a whole room, where anything faint is grain
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ def within_outline(templates: Sequence[Template], patch: Patch, outline: Points,
     """Two poses for each template, for a card whose outline is known in the patch's coordinates."""
     level = patch.level(COARSE_PX)
     inside = filled(moved(outline * 0.92, patch.to_level(COARSE_PX)), *level.shape[:2])
-    return _guesses(templates, level, trust(level[..., 3]) * inside, WHOLE_WIDTHS, 0.1, 1, mirrored)
+    return _guesses(templates, level, trust(level[..., 3]) * inside, _WHOLE_WIDTHS, 0.1, 1, mirrored)
 
 
 def near_centre(

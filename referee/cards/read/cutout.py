@@ -12,7 +12,8 @@ WIDTH_PX = 168  # enough for a contact sheet, and three times what the classifie
 _SIDE_PX = 304  # holds a card three times as long as it is broad
 _WAISTED, _CROWNED = 0.985, 0.0005  # bread fills less of its hull than this, and is this much broader at the top
 _LONGEST_BREAD = 1.33  # times its breadth
-TO_PIXELS = placement(((_SIDE_PX - 1) / 2, (_SIDE_PX - 1) / 2), WIDTH_PX)
+CENTRE = ((_SIDE_PX - 1) / 2, (_SIDE_PX - 1) / 2)
+TO_PIXELS = placement(CENTRE, WIDTH_PX)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Cutout:
     @classmethod
     def of(cls, image: Image, outline: Points) -> "Cutout":
         """The card within `outline`, with its long sides upright."""
-        pose = upright_pose(outline)
+        pose = _upright_pose(outline)
         return cls.at(image, pose, moved(outline, np.linalg.inv(pose)))
 
     @classmethod
@@ -41,6 +42,9 @@ class Cutout:
         inside = filled(moved(self.outline, TO_PIXELS), _SIDE_PX, _SIDE_PX)
         return np.asarray(np.dstack([self.image, np.full(inside.shape, 255, np.uint8)]) * inside[..., None])
 
+    def png(self) -> bytes:
+        return cv2.imencode(".png", self.with_alpha())[1].tobytes()
+
     def picture(self, ground: int = 255) -> Image:
         """The card on a plain square, for people to look at."""
         card = self.with_alpha()
@@ -50,7 +54,7 @@ class Cutout:
         return np.ascontiguousarray(picture[margin : _SIDE_PX - margin, margin : _SIDE_PX - margin])
 
 
-def upright_pose(outline: Points) -> Floats:
+def _upright_pose(outline: Points) -> Floats:
     """Maps card widths to the picture. Bread stands on its foot; other cards turn the least that stands them up."""
     outline = np.asarray(outline, np.float32)
     centre, width_px = centre_and_width(outline)

@@ -16,7 +16,7 @@ _INTRUDER = 0.45  # a mismatch this strong that reaches in from the edge is a fi
 # A difference that peaks nearer than this to the edge of what is compared comes from an inexact outline or a fingertip.
 _PRINT_DEPTH_WIDTHS, _SHAPE_DEPTH_WIDTHS = 0.07, 0.1
 _BOLD_DEPTH_WIDTHS, _ARM_GAP_WIDTHS = 0.02, 0.15
-_OTHER_PRINT = 0.26  # the least misprint that a small digit gives
+LEAST_MISPRINT = 0.26  # a small digit gives 0.3 or more, and the same print seldom 0.2
 _ONE_CARD_WIDTHS, _EDGE_PX = 0.15, 4  # centres this near are one card's; how far a stray bit of table is felt
 _COLOUR_ONLY_WEIGHT = 3  # between faces with the same strokes, colour is all there is
 _DECISIVE = 0.45  # no fault in a picture gives a lead this large
@@ -86,7 +86,7 @@ class Match:
         """On the clash's pixels, 1 where the two faces' own pictures are printed differently. None if they are not."""
         between = other.template.strokes.clash(self.template.patch, np.linalg.inv(self.fit.pose) @ other.fit.pose)
         peak = _printed_peak(between, between.seen)
-        if peak - between.usual < _OTHER_PRINT:
+        if peak - between.usual < LEAST_MISPRINT:
             return None
         place = (between.amount > 0.6 * peak).astype(np.float32)
         return _carried(place, self.fit.pose @ between.to_patch, self.clash.amount, self.clash.to_patch)

@@ -72,14 +72,8 @@ class Strokes:
         amount = (both - shared) / (both + faint) * np.minimum(support / 0.8, 1) * weight
         _excuse_slips(amount, observed, expected)
         usual = float(amount.sum() / ((both / (both + faint) * weight).sum() + 1))
-        return Clash(
-            amount,
-            weight,
-            self._inside & (weight == 0),
-            usual,
-            np.minimum(ours, theirs) > _BOLD / _FAINT * faint,
-            to_patch,
-        )
+        bold = np.minimum(ours, theirs) > _BOLD / _FAINT * faint
+        return Clash(amount, weight, self._inside & (weight == 0), usual, bold, to_patch)
 
     def _equally_sharp(self, observed: Floats, weight: Floats) -> tuple[Floats, Floats]:
         energies, weight = self._energies @ weight.ravel(), cv2.merge([weight] * 3)

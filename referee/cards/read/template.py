@@ -8,11 +8,11 @@ import numpy as np
 from referee.base.arrays import Floats
 from referee.cards.find.outline import filled, moved, placement
 from referee.cards.read.colour import greyed, is_grey
-from referee.cards.read.cutout import TO_PIXELS, WIDTH_PX, Cutout
+from referee.cards.read.cutout import CENTRE, TO_PIXELS, WIDTH_PX, Cutout
 from referee.cards.read.patch import FINE_PX, MIDDLE_PX, Patch
 from referee.cards.read.strokes import Strokes
 
-RIM_WIDTHS = 0.035  # this much of the edge is left out: outlines are inexact, and what lies beyond them changes
+_RIM_WIDTHS = 0.035  # this much of the edge is left out: outlines are inexact, and what lies beyond them changes
 _SOLVING_PIXELS = 800
 
 # The rows of a basis. A view of the card is close to a weighted sum of them.
@@ -33,7 +33,7 @@ class Grid:
         depth = cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[box]
         self.size = (width, height)
         self.to_card = np.linalg.inv(to_level) @ placement((left, top), 1)
-        kept = depth > min(RIM_WIDTHS * px + 1, depth.max() / 2)
+        kept = depth > min(_RIM_WIDTHS * px + 1, depth.max() / 2)
         self.inside = np.flatnonzero(kept)
 
         x, y = moved(np.argwhere(kept)[:, ::-1], self.to_card).T
@@ -76,7 +76,7 @@ class Template:
 
     @cached_property
     def patch(self) -> Patch:
-        return Patch(self.cutout.image, (TO_PIXELS[0, 2], TO_PIXELS[1, 2]), WIDTH_PX, 1)
+        return Patch(self.cutout.image, CENTRE, WIDTH_PX, 1)
 
     @cached_property
     def middle(self) -> Grid:

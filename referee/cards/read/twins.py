@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from referee.base.arrays import Floats
 from referee.cards.read.coarse import within_outline
-from referee.cards.read.fit import fit
+from referee.cards.read.fit import Fit, fit
 from referee.cards.read.template import Template
 
 _LEAST_CORRELATION = 0.55  # below this no alignment makes two faces alike
@@ -25,3 +25,9 @@ def twin_poses(template: Template, others: Sequence[Template]) -> list[list[Floa
                 poses[guess.index] += [aligned.pose] if aligned and aligned.score > _LEAST_SCORE else []
         known.update(zip(new, poses, strict=True))
     return [known[other] for other in others]
+
+
+def twin_fits(template: Template, other: Template) -> list[Fit]:
+    """`other`, finely aligned with `template` in each of those ways."""
+    fits = (fit(other.fine, template.patch, pose, 3) for pose in twin_poses(template, [other])[0])
+    return [aligned for aligned in fits if aligned]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from referee.base.arrays import Image, Mask
-from referee.cards.read.classifier import Verdict, better_way, judge
+from referee.cards.read.classifier import CLOSE_GUESS, Verdict, better_way, judge
 from referee.cards.read.coarse import Guess
 from referee.cards.read.colour import greyed, has_colour, is_grey
 from referee.cards.read.match import Face
@@ -18,7 +18,6 @@ from referee.cards.read.template import Template
 # Gives poses for the templates in the patch, which mirror them if the last argument is true.
 Guesser: TypeAlias = Callable[[Sequence[Template], Patch, bool], list[Guess]]
 
-_CLOSE_WAY = 0.8  # of the better way's correlation; a card that is symmetric but for a digit stays well within this
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
@@ -67,7 +66,7 @@ class View:
         best = verdict.matches[0]
         guesses = guess([face.template for face in faces], self._whole, best.fit.is_mirrored)
         own = max((each.score for each in guesses if faces[each.index].label == best.face.label), default=0)
-        return own < _CLOSE_WAY * _best_score(guesses)
+        return own < CLOSE_GUESS * _best_score(guesses)
 
     def _without_colour(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
         greys = {Face(face.label, face.template.grey, face.seen_here and face.seen_here.grey): face for face in faces}
@@ -83,7 +82,7 @@ def _either_way(faces: Sequence[Face], patch: Patch, guess: Guesser, mirrored: b
         return judge(faces, patch, guess(templates, patch, mirrored))
     likelier, other = sorted((guess(templates, patch, way) for way in (False, True)), key=_best_score, reverse=True)
     verdict = judge(faces, patch, likelier)
-    if verdict.sure and _best_score(other) < _CLOSE_WAY * _best_score(likelier):
+    if verdict.sure and _best_score(other) < CLOSE_GUESS * _best_score(likelier):
         return replace(verdict, shows_way=True)
     return better_way(verdict, judge(faces, patch, other))
 

@@ -1,4 +1,4 @@
-"""The guesses at one moment, what they agree on, and what a person's word does to them."""
+"""The guesses at one time, what they agree on, and what a person's word does to them."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -91,7 +91,7 @@ class Belief:
         return max(_NOT_EMPTY_AT_LEAST, _NOT_EMPTY * 0.5**passed)
 
     def branched(self, branches: Branches) -> "Belief":
-        belief = replace(self, guesses=branches.merged(blur=not self.exact))
+        belief = replace(self, guesses=branches.merged(exact=self.exact))
         return belief.doubted() if belief.guesses[0].errors else belief
 
     def changed(self, change: Callable[[Guess], object]) -> "Belief":
@@ -123,7 +123,7 @@ class Belief:
         for guess in guesses:
             for name, cards in guess.cards.items():
                 if cards and guess.variance[name]:
-                    guess.blur(name, _DEAL_VARIANCE)
+                    guess.add_variance(name, _DEAL_VARIANCE)
         return replace(self, guesses=guesses, exact=False)
 
     def with_counts(self, counts: Mapping[str, int], *, dealt: bool = False) -> "Belief":

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from referee.rules.counts.belief import Belief
 from referee.rules.counts.guess import DEALT_VARIANCE, Branches, Guess
-from referee.rules.turns import MOST_OWED
+from referee.rules.house import BOXED_CARDS, EASY_GAME_CARDS
+from referee.rules.turns import GATHERING_S, MOST_OWED
 
-_MUNCHER_SHARE = 8 / 55
+_MUNCHER_SHARE = (BOXED_CARDS - EASY_GAME_CARDS) / BOXED_CARDS
 _FACES = 13  # so many times likelier is the same face again from a card that was counted twice
 # No child flips twice within the first, and two cards seldom land within the second.
 TWO_FLIPS_S, ROOM_FOR_A_CARD_S = 0.4, 0.9
-_GATHERING_S = 2.0  # the least time from a pile's last card to its taker's lead
 # A skipped turn is more often a card that was missed, unless the observations have been flawless.
 _OUT_OF_TURN, _OUT_OF_TURN_IF_EXACT = 0.001, 0.005
 # After an overrule, the table has often played on as it was first called.
@@ -41,7 +41,7 @@ class Flip(NamedTuple):
     asks: int | None
     wrong_card: float = 0.0
     wrong_flipper: float = 0.0
-    since_s: float = _GATHERING_S
+    since_s: float = GATHERING_S
     repeats: bool = False
     slappable: bool = False
     after_win: bool = False
@@ -96,10 +96,10 @@ def after_blackout(belief: Belief, seconds: float) -> Belief:
         lost.turns = lost.turns.restarted(None)
         lost.pile_variance += min(cards, 3.0) ** 2
         for name in holders:
-            lost.blur(name, cards * _VARIANCE_PER_UNSEEN_CARD)
+            lost.add_variance(name, cards * _VARIANCE_PER_UNSEEN_CARD)
         for name in holders:
             if guess.cards[name] <= cards and (ended := branches.fork(lost, lost.chance_of_none(name))):
-                ended.heal(name, 0)
+                ended.correct_count(name, 0)
                 branches.add(ended)
         branches.add(lost)
     return belief.branched(branches)
@@ -158,7 +158,7 @@ class _Step:
     def as_unseen_penalty(self, guess: Guess) -> None:
         """Adds the guess in which the card pays for a slip slap that was not seen. That holds play up."""
         turns, name = guess.turns, self._flip.player
-        if name and guess.cards[name] and guess.pile and not turns.offenders and self._flip.since_s > _GATHERING_S:
+        if name and guess.cards[name] and guess.pile and not turns.offenders and self._flip.since_s > GATHERING_S:
             self._penalty(guess, name, self._rate * (_UNSEEN_SLIP_IF_EXACT if self._belief.exact else _UNSEEN_SLIP), 1)
 
     def by_surprise(self, guess: Guess) -> None:
@@ -209,7 +209,7 @@ class _Step:
         if turns.due and not turns.taker and not turns.is_paid and turns.following(turns.due) == name != turns.muncher:
             chance = max(self._floor, guess.chance_of(turns.due, 0) / 10)
             if child := self.branches.fork(guess, chance, 1):
-                child.heal(turns.due, 0)
+                child.correct_count(turns.due, 0)
                 child.turns = child.turns._replace(due=name, ower=turns.ower and name)
                 self._flip_seen(child, name)
 
@@ -229,7 +229,7 @@ class _Step:
         elif turns.is_paid and name == turns.muncher:
             self._flip_seen(guess, name)
             return
-        elif not guess.pile or flip.since_s < _GATHERING_S:
+        elif not guess.pile or flip.since_s < GATHERING_S:
             return
         elif name == turns.muncher and (not turns.at_most or turns.owed < MOST_OWED):
             chance = self._rate * (1.0 if turns.at_most else self._rate * 3)
@@ -264,7 +264,7 @@ class _Step:
         turns, flip = guess.turns, self._flip
         leads = turns.is_paid and name == turns.muncher
         if leads and not self._belief.exact:
-            chance *= (self._rate * 3 if turns.at_most else 0.5) * (1.0 if flip.since_s >= _GATHERING_S else 0.04)
+            chance *= (self._rate * 3 if turns.at_most else 0.5) * (1.0 if flip.since_s >= GATHERING_S else 0.04)
         if not (child := self.branches.fork(guess, chance, errors)):
             return
         if leads:
@@ -306,7 +306,7 @@ class _Step:
         if guess.cards[name]:
             last = max(last, self._floor)
             if other := self.branches.fork(guess, last):
-                other.heal(name, 0)
+                other.correct_count(name, 0)
                 other.errors += self._belief.exact
             guess.weight *= 1 - last
         else:

@@ -58,7 +58,7 @@ class Guess:
         ratio = _ratio(self.variance[name])
         return ratio ** self.cards[name] / (1 + ratio)
 
-    def blur(self, name: str, variance: float) -> None:
+    def add_variance(self, name: str, variance: float) -> None:
         self.variance[name] = min(MAX_VARIANCE, self.variance[name] + variance)
 
     def pay(self, name: str) -> None:
@@ -87,7 +87,7 @@ class Guess:
             if not self.cards[holder]:
                 self.turns = self.turns.without_cards(holder)
         self.cards[name] += cards
-        self.blur(name, self.pile_variance)
+        self.add_variance(name, self.pile_variance)
         self.pile, self.pile_variance, self.won = 0, 0.0, cards
         if self.cards[name]:
             self.turns = self.turns.with_cards(name).restarted(name, name)
@@ -134,17 +134,17 @@ class Guess:
         elif name in self.turns.empty:
             self.turns = self.turns.with_cards(name)
 
-    def heal(self, name: str, cards: int) -> None:
+    def correct_count(self, name: str, cards: int) -> None:
         """The table has shown that this count was wrong, and so were some of the others."""
         moved = self.set_count(name, cards)
         if total := sum(moved.values()):
             for other in moved:
-                self.blur(other, total**2 / len(moved))
+                self.add_variance(other, total**2 / len(moved))
 
     def keep_in(self, name: str, cards: int = 1) -> bool:
         """Finds a card for a player who has run out on our count only. Each one makes another more likely."""
-        self.heal(name, cards)
-        self.blur(name, 1 + self.variance[name] / 5)
+        self.correct_count(name, cards)
+        self.add_variance(name, 1 + self.variance[name] / 5)
         return self.cards[name] > 0
 
 
@@ -167,18 +167,18 @@ class Branches:
             self.guesses.append(guess)
             self._least = max(self._least, guess.weight * _LIGHTEST)
 
-    def merged(self, *, blur: bool) -> tuple[Guess, ...]:
+    def merged(self, *, exact: bool) -> tuple[Guess, ...]:
         """The heaviest first, weighing 1 in all. Guesses with the same turns become one, with the heaviest's counts.
 
-        With `blur`, what the others had instead adds to its variance.
+        Unless the belief is `exact`, what the others had instead adds to its variance.
         """
         by_turns: dict[Turns, Guess] = {}
         for guess in sorted(self.guesses, key=_weight, reverse=True):
             kept = by_turns.setdefault(guess.turns, guess)
             if kept is not guess:
                 kept.weight += guess.weight
-                if blur:
-                    _blur(kept, guess)
+                if not exact:
+                    _absorb(kept, guess)
         heaviest = sorted(by_turns.values(), key=_weight, reverse=True)[:_MOST_GUESSES]
         guesses = tuple(guess for guess in heaviest if guess.weight > heaviest[0].weight * _LIGHTEST)
         total = sum(map(_weight, guesses))
@@ -190,7 +190,7 @@ class Branches:
 _weight = attrgetter("weight")
 
 
-def _blur(kept: Guess, other: Guess) -> None:
+def _absorb(kept: Guess, other: Guess) -> None:
     share, variance = other.weight / kept.weight, kept.variance
     for name, cards in kept.cards.items():
         variance[name] = _mixed(variance[name], other.variance[name] + (other.cards[name] - cards) ** 2, share)

@@ -10,8 +10,8 @@ from referee.rules.learning.outcomes import verdict_on
 from referee.rules.observations import Calibration, CallKind, Card, Experience, Slap, Take, TrackRecord
 from referee.rules.play.flips import judge_card
 from referee.rules.play.position import Position
-from referee.rules.play.slaps import Ruling, judge_slap, judge_take
-from referee.rules.timeline import Corrected
+from referee.rules.play.slaps import judge_slap, judge_take
+from referee.rules.timeline import Corrected, Ruling
 
 _MISREAD_WEIGHT = 0.7  # a wrong face does not always make a wrong call
 
@@ -82,19 +82,17 @@ def see_correction(position: Position, corrected: Corrected, face_of: Callable[[
                 score("munchers" if muncher_count(face) else "patterns", False, _MISREAD_WEIGHT)
         return
     ruling = truth if isinstance(truth, Ruling) else None
-    pile, rules = position.pile, position.rules
-    pattern = pile.pattern(rules)
-    by_hands = not (pattern == THIEF and position.listening and rules.thief_shout)
+    by_hands = not position.needs_shout
     position.outcomes.label(seen, "slap", ruling is not None)
     if ruling and seen.order and by_hands:
         position.outcomes.label(seen, "first", ruling.player == seen.order[0])
     if position.claim or position.started_s is None:
         return
-    if pattern:
+    if position.pattern:
         score("patterns", ruling is not None and ruling.outcome != "slip")
         if ruling and ruling.outcome != "slip" and seen.player and by_hands:
             score("hands", ruling.player == seen.player)
-    elif seen.player and may_fine(seen) and not (pile.might_be_good(rules) or pile.is_doubted):
+    elif seen.player and may_fine(seen) and not (position.might_be_good or position.pile.is_doubted):
         score("fines", ruling is not None and ruling.outcome != "takes" and ruling.player == seen.player)
 
 
@@ -108,9 +106,9 @@ def _is_unearned(position: Position) -> bool:
     pile = position.pile
     is_read = bool(pile.seen) and not any(card.untold or is_unread(card.label) for card in pile.seen)
     has_muncher = any(muncher_count(card.label) for card in pile.seen)
-    return is_read and not (has_muncher or pile.pattern(position.rules) or position.winners or position.time_up)
+    return is_read and not (has_muncher or position.pattern or position.winners or position.time_up)
 
 
 def _rule_out_a_pair(position: Position) -> None:
-    if position.pile.pattern(position.rules) not in (None, THIEF):
+    if position.pattern not in (None, THIEF):
         position.faces.lose_sight()

@@ -21,11 +21,12 @@ from referee.rules.observations import (
     Swap,
 )
 from referee.rules.play.deals import lay_left_over
-from referee.rules.play.position import GATHERING_S, AwaitingShout, Awarded, Disputed, Position
+from referee.rules.play.position import AwaitingShout, Awarded, Disputed, Position
 from referee.rules.play.slaps import give_pile
 from referee.rules.play.table import Table
 from referee.rules.rule_parsing import MAX_CARDS
 from referee.rules.seats import Seat, check_seats, clean_name
+from referee.rules.turns import GATHERING_S
 
 # What a player who is tapped back in is taken to hold, until the table gives the count.
 BACK_IN_CARDS = 1
@@ -48,12 +49,10 @@ def check_adjustment(position: Position, adjustment: Adjustment | Seating | Paus
             raise InputError(tr(_NO_MORE_CARDS, total=total))
         case BackIn() if _most_cards(position, adjustment.player) < BACK_IN_CARDS:
             raise InputError(tr(_NO_MORE_CARDS, total=total))
-        case Join() if table.players and (1 if adjustment.cards is None else adjustment.cards) > _most_cards(
-            position, None
-        ):
+        case Join(cards=cards) if table.players and (1 if cards is None else cards) > _most_cards(position, None):
             raise InputError(tr(_NO_MORE_CARDS, total=total))
         case SetRule() if position.rules.changed({adjustment.rule: adjustment.value}).deck_cards < len(table.players):
-            raise InputError(tr("That is too few cards for {table} players.", table=len(table.players)))
+            raise InputError(tr("That is too few cards for {players} players.", players=len(table.players)))
         case SetRule():
             position.rules.changed({adjustment.rule: adjustment.value}).check_deal(table.players)
 
@@ -88,9 +87,7 @@ def _check_possible(position: Position, adjustment: Adjustment | Seating | Pause
         case Award() if position.started_s is None or not (position.best.pile or position.claim):
             raise InputError(tr("There is no pile to give yet."))
     if isinstance(adjustment, FixCount | Join) and not 0 <= (adjustment.cards or 0) <= MAX_CARDS:
-        raise InputError(
-            tr("A player holds 0 to {max_cards} cards, not {cards}.", max_cards=MAX_CARDS, cards=adjustment.cards)
-        )
+        raise InputError(tr("A player holds 0 to {most} cards, not {cards}.", most=MAX_CARDS, cards=adjustment.cards))
 
 
 def apply_adjustment(position: Position, adjustment: Adjustment | Seating | Pause) -> None:
@@ -219,5 +216,5 @@ def _leave(position: Position, name: str) -> None:
 
 def _find_due_again(position: Position) -> None:
     """The order, or who is in it, has changed."""
-    order, top = position.table.order, position.pile.seen
-    position.belief = position.belief.with_turns(lambda turns: turns.reordered(order, top[0].player if top else None))
+    order, previous = position.table.order, position.pile.top_player
+    position.belief = position.belief.with_turns(lambda turns: turns.reordered(order, previous))

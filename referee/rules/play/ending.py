@@ -105,31 +105,29 @@ def _put_back_in(position: Position) -> None:
     for player in position.table.players.values():
         if player.out and 1 - position.belief.chance_empty(player.name) >= BACK_IN:
             position.put_back_in(player.name)
-    best = position.best
-    for name, cards in best.cards.items():
+    for name, cards in position.best.cards.items():
         if cards:
             position.put_back_in(name)
 
 
 def _pile_is_open(position: Position) -> bool:
-    debt = position.debt
-    return (debt is not None and debt.closes_s is not None) or isinstance(position.claim, Disputed | AwaitingShout)
+    return position.gatherer is not None or isinstance(position.claim, Disputed | AwaitingShout)
 
 
 def _last_card_is_open(position: Position) -> bool:
     """Whether the top card may be its player's last, and may still win them the pile."""
-    name = position.pile.seen[0].player if position.pile.seen else None
+    name = position.pile.top_player
     may_be_last = name is not None and name in position.table and position.belief.chance_empty(name) > 0.5
-    return may_be_last and position.pile.might_be_good(position.rules)
+    return may_be_last and position.might_be_good
 
 
 def _put_out_the_empty(position: Position) -> None:
-    belief, table, pile = position.belief, position.table, position.pile
-    top_player, is_open, debt = pile.seen[0].player if pile.seen else None, _pile_is_open(position), position.debt
+    belief, table, debt = position.belief, position.table, position.debt
+    top_player, is_open = position.pile.top_player, _pile_is_open(position)
     # If everybody has run out, the one who held a card longest is left.
     for player in sorted(table.still_in(), key=lambda player: player.name == top_player):
         name = player.name
-        may_slap = name == top_player and pile.might_be_good(position.rules)
+        may_slap = name == top_player and position.might_be_good
         if may_slap or (debt and name in (debt.player, debt.ower if is_open else None)):
             player.note_still_open(position.now_s)
         elif is_open or len(table.still_in()) <= (1 if belief.exact else 2):

@@ -101,10 +101,10 @@ def _score_turn(position: Position, card: Card, in_turn: float) -> None:
 
 
 def _start(position: Position) -> None:
-    def blur(guess: Guess) -> None:
+    def doubt_pile(guess: Guess) -> None:
         guess.pile_variance = _LEFT_OVERS_UNSEEN * position.table.aside**2
 
-    position.started_s, position.belief = position.now_s, position.belief.changed(blur)
+    position.started_s, position.belief = position.now_s, position.belief.changed(doubt_pile)
 
 
 def _as_flip(position: Position, card: Card, seen: str | None, count: int | None) -> Flip:
@@ -122,7 +122,7 @@ def _as_flip(position: Position, card: Card, seen: str | None, count: int | None
         doubt_of(card.flipper_confidence),
         card.t - last.t if last else card.t,
         repeats and (seen is not None or card.confidence is not None),
-        position.pile.pattern(position.rules) is not None,
+        position.pattern is not None,
         bool(position.winners),
         position.next_flip_excused,
     )
@@ -147,7 +147,7 @@ def _end_claim(position: Position, seen: str | None) -> None:
 
 def _lay(position: Position, card: Laid) -> None:
     # A left-over alone was nobody's to slap, so no hand is on its way to it.
-    if position.pile.might_be_good(position.rules) and position.pile.seen[0].player:
+    if position.might_be_good and position.pile.top_player:
         position.grace_ends_s = round(position.now_s + position.rules.grace_s, 6)
     if position.best.pile == 1 and position.best.flipper:  # the last pile was taken unseen
         position.pile.seen = []

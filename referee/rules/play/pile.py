@@ -35,6 +35,10 @@ class Pile:
         """Whether the top three cards may not be the ones in `seen`."""
         return self.sure_cards < _PATTERN_CARDS
 
+    @property
+    def top_player(self) -> str | None:
+        return self.seen[0].player if self.seen else None
+
     def doubt(self) -> None:
         self.sure_cards = 0
 
@@ -52,7 +56,7 @@ class Pile:
             return None
         top = self.seen[0].label
         if top == THIEF:
-            return "thief"
+            return THIEF
         if not _can_pair(top, rules):
             return None
         for below, call in zip(self.seen[1:], ("double_decker", "slamwich"), strict=False):
@@ -64,7 +68,7 @@ class Pile:
         """Whether there is a pattern, or could be one for all that the referee knows of the faces."""
         if not self.seen:
             return False
-        top, *below = self.seen[:3]
+        top, *below = self.seen[:_PATTERN_CARDS]
         if is_unread(top.label) or top.untold or self.pattern(rules):
             return True
         return _can_pair(top.label, rules) and any(is_unread(card.label) for card in below)
@@ -75,7 +79,7 @@ class Pile:
 
     def might_hide_a_muncher(self) -> bool:
         """Whether cards could be owed to a Muncher that the referee did not recognise."""
-        return self.is_doubted or any(card.untold or is_unread(card.label) for card in self.seen[:3])
+        return self.is_doubted or any(card.untold or is_unread(card.label) for card in self.seen[:_PATTERN_CARDS])
 
 
 def _can_pair(label: str, rules: HouseRules) -> bool:

@@ -1,4 +1,4 @@
-"""The game at one moment, and the steps that flips, slaps and corrections share: awards, and a Muncher's count."""
+"""The game at one time, and the steps that flips, slaps and corrections share: awards, and a Muncher's count."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,7 @@ from referee.rules.counts.guess import Guess
 from referee.rules.counts.piles import after_munch
 from referee.rules.doubt import AGREED
 from referee.rules.house import amount_for
+from referee.rules.labels import THIEF
 from referee.rules.learning.faces import FaceGuesses
 from referee.rules.learning.outcomes import Outcomes
 from referee.rules.learning.self_check import SelfCheck
@@ -17,12 +18,11 @@ from referee.rules.play.pile import Pile
 from referee.rules.play.table import Player, Table
 from referee.rules.setup import Setup
 from referee.rules.state import Question, Result
+from referee.rules.turns import GATHERING_S
 from referee.rules.wording import call_speech, call_text
 
 # How long the pile stays open once a Muncher is paid, pattern or not, so that silence gives nothing away.
 MUNCH_WAIT_S = 2.0
-# How much longer a table takes over its next card when a pile is to be gathered first.
-GATHERING_S = 2.0
 
 
 @dataclass
@@ -142,6 +142,25 @@ class Position:
         name = self.best.turns.next_to_lay
         return name if self.seats_known and self.belief.chance(lambda t: t.next_to_lay == name) >= AGREED else None
 
+    @property
+    def pattern(self) -> str | None:
+        """The call that a slap would certainly earn, if any."""
+        return self.pile.pattern(self.rules)
+
+    @property
+    def might_be_good(self) -> bool:
+        return self.pile.might_be_good(self.rules)
+
+    @property
+    def needs_shout(self) -> bool:
+        """Whether a slap would win the pile only with a shout."""
+        return self.pattern == THIEF and self.listening and self.rules.thief_shout
+
+    @property
+    def gatherer(self) -> str | None:
+        """The Muncher's player, once there is no more to pay."""
+        return self.debt.player if self.debt and self.debt.closes_s is not None else None
+
     def may_slap(self, name: str) -> bool:
         return not self.table[name].out or self.rules.slap_back_in
 
@@ -227,8 +246,8 @@ class Position:
         """Says that this player has the pile, as `belief` now has it. A pile that was already awarded changes hands."""
         offenders = self.best.turns.offenders
         late_payers = [offender for offender in offenders if offender != name and call == "munched"]
-        if self.pile.seen and self.pile.seen[0].player in self.table.players:
-            self.table[self.pile.seen[0].player].note_still_open(self.now_s)
+        if self.pile.top_player in self.table.players:
+            self.table[self.pile.top_player].note_still_open(self.now_s)
         self.belief = belief
         cards = next((guess.won for guess in belief.guesses if guess.turns.taker == name), self.best.pile)
         self.claim = Awarded(name, taken, late_payers)

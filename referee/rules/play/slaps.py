@@ -1,7 +1,6 @@
 """Who gets the pile: slaps, shouts, and the table taking it."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from referee.rules.counts.belief import Belief
 from referee.rules.counts.piles import after_award, after_open_slap, after_ruling, after_slip, after_take
@@ -14,24 +13,10 @@ from referee.rules.play.pile import Pile
 from referee.rules.play.position import MUNCH_WAIT_S, AwaitingShout, Awarded, Disputed, Position
 from referee.rules.play.thief import await_shout, decided_s, first_finish
 from referee.rules.state import Question
+from referee.rules.timeline import RuledTake, Ruling
 
 # A player who was called out with less than this chance of being empty has their slap left to the table.
 _SURELY_OUT = 0.999
-
-
-@dataclass(frozen=True)
-class Ruling(Slap):
-    """A slap that the table has overruled. `outcome` is as in `Overrule`. One that it `added` counts in a pause."""
-
-    outcome: Literal["first", "takes", "slip"] = "first"
-    added: bool = False
-
-
-@dataclass(frozen=True)
-class RuledTake(Take):
-    """A take whose taker the table has named, so it is beyond doubt. One that it `added` counts in a pause."""
-
-    added: bool = False
 
 
 def judge_fine(position: Position, fine: Fine) -> None:
@@ -44,23 +29,15 @@ def judge_slap(position: Position, slap: Slap) -> None:
     if position.started_s is None or position.time_up:
         return
     position.next_flip_excused |= isinstance(slap, Ruling)
-    if (
-        isinstance(slap, Ruling)
-        and slap.player
-        and slap.player in position.table
-        and _obey(position, slap, slap.player)
-    ):
+    if isinstance(slap, Ruling) and slap.player in position.table.players and _obey(position, slap, slap.player):
         return
     position.note_play(gathering=True)
     if position.claim or position.winners:
         return
-    pattern = position.pile.pattern(position.rules)
-    could_be_good = position.pile.might_be_good(position.rules)
-    first, hands = _hands_that_count(position, slap, could_be_good=could_be_good)
+    pattern, gatherer = position.pattern, position.gatherer
+    first, hands = _hands_that_count(position, slap)
     if not hands and (slap.player or slap.order):
         return
-    debt = position.debt
-    gatherer = debt.player if debt and debt.closes_s is not None else None
     # A head start only ever wins a pile. The hand that pays for a slip slap is the one that really was first.
     head_starts_ms = position.head_starts_ms(hands)
     winner = first_hand(slap, head_starts_ms) if len(set(head_starts_ms.values())) > 1 else first
@@ -71,7 +48,7 @@ def judge_slap(position: Position, slap: Slap) -> None:
         _judge_good_slap(position, slap, pattern, first, winner, hands)
     elif first and first == gatherer:
         position.munch()
-    elif could_be_good or (first and position.pile.might_be_munched_by(first)):
+    elif position.might_be_good or (first and position.pile.might_be_munched_by(first)):
         _leave_to_the_table(position, slap, first, hands)
     elif position.now_s <= position.grace_ends_s:
         return
@@ -142,7 +119,7 @@ def judge_take(position: Position, take: Take) -> None:
         claim.taken = True
     elif claim:
         claim.gone = True
-    elif debt and (debt.closes_s is not None or (debt.doubted and not position.pile.pattern(position.rules))):
+    elif debt and (debt.closes_s is not None or (debt.doubted and not position.pattern)):
         take_pile(position, debt.player)
     elif position.best.pile:
         position.claim = Disputed(position.now_s, None, gone=True, slapped=False)
@@ -150,9 +127,8 @@ def judge_take(position: Position, take: Take) -> None:
 
 def take_pile(position: Position, name: str) -> None:
     """`name` was seen to take the pile, or the one that was just awarded. The play so far may say otherwise."""
-    claim, pile = position.claim, position.pile
-    slapped = isinstance(claim, Disputed) and claim.slapped
-    belief = after_take(position.belief, name, slapped=slapped, slappable=pile.pattern(position.rules) is not None)
+    slapped = isinstance(position.claim, Disputed) and position.claim.slapped
+    belief = after_take(position.belief, name, slapped=slapped, slappable=position.pattern is not None)
     if taker := belief.guesses[0].turns.taker:
         _hand_over(position, taker, belief)
     else:
@@ -174,7 +150,7 @@ def _hand_over(position: Position, name: str, belief: Belief) -> None:
         position.belief, claim.taken = belief, True
     elif question and question.kind != "unsure":
         _win(position, name, "takes", position.t, belief, taken=True)
-    elif debt and debt.player == name and (debt.closes_s or not (question or position.pile.pattern(position.rules))):
+    elif debt and debt.player == name and (debt.closes_s or not (question or position.pattern)):
         # A count in doubt is borne out by the take, but it was settled when its pile closed.
         closed_s = position.now_s if question or not top else debt.closes_s or top[0].landed_s + MUNCH_WAIT_S
         position.award(name, "munched", belief, t=round(position.t - max(0, position.now_s - closed_s), 6), taken=True)
@@ -184,7 +160,7 @@ def _hand_over(position: Position, name: str, belief: Belief) -> None:
 
 def _obey(position: Position, ruling: Ruling, name: str) -> bool:
     """Carries out what the table said of a slap. False leaves it to the cards."""
-    pattern = position.pile.pattern(position.rules)
+    pattern = position.pattern
     if ruling.outcome == "slip":
         _count_hands(position, (name,))
         _penalise(position, name)
@@ -207,14 +183,14 @@ def _is_trusted(position: Position, name: str) -> bool:
     return belief.error_rate < UNRELIABLE and not may_gather
 
 
-def _hands_that_count(position: Position, slap: Slap, *, could_be_good: bool) -> tuple[str | None, tuple[str, ...]]:
+def _hands_that_count(position: Position, slap: Slap) -> tuple[str | None, tuple[str, ...]]:
     """The first hand and all of them, without those of players who are out."""
     table = position.table
     named = tuple(dict.fromkeys(filter(None, (slap.player, *slap.order))))
 
     def counts(name: str) -> bool:
         may_be_in = position.rules.slap_back_in or position.belief.chance_empty(name) < _SURELY_OUT
-        return not table[name].out or (could_be_good and may_be_in)
+        return not table[name].out or (position.might_be_good and may_be_in)
 
     hands = tuple(name for name in named if name in table and counts(name))
     # A tie with a hand that does not count is no tie.
@@ -226,15 +202,14 @@ def _judge_good_slap(
     position: Position, slap: Slap, pattern: str, first: str | None, winner: str | None, hands: tuple[str, ...]
 ) -> None:
     """`first` is the first hand as it fell, and `winner` with head starts allowed for."""
-    needs_shout = pattern == "thief" and position.listening and position.rules.thief_shout
-    position.outcomes.expect_take(winner, by_hands=not needs_shout and winner == first)
+    position.outcomes.expect_take(winner, by_hands=not position.needs_shout and winner == first)
     if not position.check.trusts("patterns"):
         _dispute(position, Question("unsure", slap.t, hands), None)
     elif winner and not position.check.trusts("hands"):
         position.claim = Disputed(position.now_s, Question("tie", slap.t, hands))
         position.belief = after_open_slap(position.belief, position.table.order, None)
         position.say("who_first", t=slap.t, pattern=pattern)
-    elif needs_shout and hands:
+    elif position.needs_shout and hands:
         position.claim = wait = await_shout(slap, position.now_s, winner, position.head_starts_ms(hands))
         wait.without_head_starts = await_shout(slap, position.now_s, first, dict.fromkeys(hands, 0))
         _end_shout_wait_if_decided(position)

@@ -75,7 +75,7 @@ def _waits(position: Position) -> list[_Wait]:
         if not debt.doubted:
             waits.append(_Wait(debt.closes_s, Position.munch, True))
     elif position.rules.coach:
-        if not position.pattern_named and position.pile.pattern(position.rules) and position.pile.seen[0].player:
+        if not position.pattern_named and position.pattern and position.pile.top_player:
             waits.append(_Wait(position.pile.seen[0].landed_s + COACH_PATTERN_S, _name_pattern, True))
         elif position.quiet_since_s is not None and position.next_to_lay:
             waits.append(_Wait(position.quiet_since_s + COACH_TURN_S, _name_turn, False))
@@ -92,7 +92,7 @@ def _end_shout_wait(position: Position) -> None:
 
 
 def _name_pattern(position: Position) -> None:
-    position.say("coach_pattern", pattern=position.pile.pattern(position.rules) or "")
+    position.say("coach_pattern", pattern=position.pattern or "")
     position.pattern_named, position.quiet_since_s = True, position.now_s
 
 
@@ -104,7 +104,7 @@ def _name_turn(position: Position) -> None:
 def _end_game(position: Position) -> None:
     """A pile that was already earned still counts."""
     _end_shout_wait(position)
-    if not position.claim and position.debt and position.debt.closes_s is not None:
+    if not position.claim and position.gatherer:
         position.munch()
     position.time_up, position.debt = True, None
     position.belief = position.belief.with_turns(lambda turns: turns.restarted(turns.due, turns.taker))

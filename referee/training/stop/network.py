@@ -1,7 +1,6 @@
 """The stop-word network, and how it is fitted."""
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from referee.base.arrays import Floats
 from referee.sound.features import BANDS, WINDOW
+from referee.sound.listener import Network
 
 _BATCH = 128
 _WIDTH = 96
@@ -86,7 +86,7 @@ def fit(windows: Floats, is_stop: Floats, steps: int, seed: int) -> StopNetwork:
 
 
 def _masked(windows: Tensor) -> Tensor:
-    """Blanks a few bands and a moment of each window, so that no one detail carries the word."""
+    """Blanks a few bands and a few slices of each window, so that no one detail carries the word."""
     fill = windows.mean((1, 2), keepdim=True)
     for axis, size, most in ((2, BANDS, 7), (1, WINDOW, 7)):
         offset = torch.arange(size) - torch.randint(size, (len(windows), 1))
@@ -95,7 +95,7 @@ def _masked(windows: Tensor) -> Tensor:
     return windows
 
 
-def scorer(network: StopNetwork) -> Callable[[Floats], Floats]:
+def scorer(network: StopNetwork) -> Network:
     """The network as the listener calls it."""
 
     def score(windows: Floats) -> Floats:

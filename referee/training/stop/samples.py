@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from referee.sound.features import RATE_HZ
-from referee.training.stop import voices
+from referee.training.stop import synthetic
 from referee.training.stop.clips import as_child
 
 _TEXTS = {
@@ -18,7 +18,7 @@ _TEXTS = {
 
 def write_samples(folder: Path) -> None:
     rng = np.random.default_rng(1)
-    cori = voices.piper(voices.CORI, rng)
+    cori = synthetic.piper(synthetic.CORI, rng)
     for kind, texts in _TEXTS.items():
         (folder / kind).mkdir(parents=True, exist_ok=True)
         for text in texts:

@@ -2,7 +2,6 @@
 
 import subprocess
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +10,10 @@ from scipy.signal import fftconvolve, resample_poly
 from referee.base.arrays import Floats
 from referee.rules.wording import call_speech
 from referee.sound.features import RATE_HZ
-from referee.sound.listener import THRESHOLD, Listener, shipped_network
-from referee.training.stop import rooms, voices
+from referee.sound.listener import THRESHOLD, Listener, Network, shipped_network
+from referee.training.stop import rooms, synthetic
 from referee.training.stop.clips import Clip, Recordings, as_child, read_recordings, rms, run_together
 
-Network = Callable[[Floats], Floats]
 RAISED = "stop, pitch up 30%, babble 10 dB down"
 STOP = "stop"
 OTHER = "other words and noise"
@@ -48,8 +46,8 @@ def higher(sound: Floats) -> Floats:
     return np.frombuffer(subprocess.check_output(command, input=sound.astype("<f4").tobytes()), "<f4")
 
 
-def recorded_trials(real: Recordings, rng: np.random.Generator) -> dict[str, list[Floats]]:
-    """Sounds by the name of their trial. A name that starts with "stop" should be heard, and no other."""
+def recorded_conditions(real: Recordings, rng: np.random.Generator) -> dict[str, list[Floats]]:
+    """Sounds by the name of their condition. A name that starts with "stop" should be heard, and no other."""
 
     def raised(clips: list[Clip]) -> list[Floats]:
         return [in_babble(resample_poly(clip.samples, 10, 13), real, rng) for clip in clips]
@@ -63,7 +61,7 @@ def recorded_trials(real: Recordings, rng: np.random.Generator) -> dict[str, lis
     }
 
 
-def made_trials(real: Recordings, rng: np.random.Generator) -> dict[str, list[Floats]]:
+def made_conditions(real: Recordings, rng: np.random.Generator) -> dict[str, list[Floats]]:
     """The whole shout, which nobody has recorded for us. Cori's voice is in no training example."""
 
     def at_table(clip: Clip) -> Floats:
@@ -72,13 +70,13 @@ def made_trials(real: Recordings, rng: np.random.Generator) -> dict[str, list[Fl
         rooms.add(sound, rooms.bang(rng) * clip.loudness, slap_at)
         return in_babble(fftconvolve(sound, rooms.echo(rng))[: len(sound)], real, rng)
 
-    cori, referee = voices.piper(voices.CORI, rng), voices.piper(None, rng)
+    cori, john, referee = (synthetic.piper(files, rng) for files in (synthetic.CORI, synthetic.JOHN, None))
     endings = [cori("thief!") for _ in range(4)]
     joined = [run_together(clip, endings[index % 4], rng) for index, clip in enumerate(real.stop)]
     whole = [cori("Stop thief!") for _ in range(10)]
     own = [referee(text) for text in (call_speech("thief", "Cy"), call_speech("who_shouted", "Cy", full=True)) * 15]
-    ukrainian = [say("Стоп, злодій!") for say in (cori, voices.piper(voices.JOHN, rng), referee) for _ in range(10)]
-    talk = [cori(text) for text in voices.TABLE_TALK]
+    ukrainian = [say("Стоп, злодій!") for say in (cori, john, referee) for _ in range(10)]
+    talk = [cori(text) for text in synthetic.TABLE_TALK]
     return {
         f"{RAISED}, at the same pace": [in_babble(higher(clip.samples), real, rng) for clip in real.stop],
         "stop, with thief spliced on": [clip.samples for clip in joined],
@@ -118,8 +116,8 @@ def timing(real: Recordings, network: Network) -> str:
     )
 
 
-def _report(trials: dict[str, list[Floats]], network: Network) -> None:
-    for name, sounds in trials.items():
+def _report(conditions: dict[str, list[Floats]], network: Network) -> None:
+    for name, sounds in conditions.items():
         heard = best_scores(sounds, network) > THRESHOLD
         print(f"{name}: fired on {heard.sum()} of {len(heard)} ({heard.mean():.1%})", flush=True)
 
@@ -128,8 +126,8 @@ def report(speech: Path) -> None:
     real, tuning = read_recordings(speech, "test"), read_recordings(speech, "tune")
     network, rng = shipped_network(), np.random.default_rng(0)
     print("speakers:", real.speakers)
-    _report(recorded_trials(real, rng) | made_trials(real, rng), network)
+    _report(recorded_conditions(real, rng) | made_conditions(real, rng), network)
     print(f"false alarms a minute, in 9 minutes of babble: {alarms_a_minute(real, network, 9, rng):.1f}")
     print(timing(real, network))
     print("\nspeakers who set the threshold:", tuning.speakers)
-    _report(recorded_trials(tuning, rng), network)
+    _report(recorded_conditions(tuning, rng), network)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from referee.sound.features import RATE_HZ, band_power
-from referee.training.stop import voices
+from referee.training.stop import synthetic
 from referee.training.stop.clips import Clip, Recordings, as_child, crossed, mumbled, run_together
 
 _T = TypeVar("_T")
@@ -39,9 +39,9 @@ def pick(items: Sequence[_T], rng: np.random.Generator) -> _T:
 
 
 def synthesize(rng: np.random.Generator) -> Synthetic:
-    john, referee = voices.piper(voices.JOHN, rng), voices.piper(None, rng)
+    john, referee = synthetic.piper(synthetic.JOHN, rng), synthetic.piper(None, rng)
     cries = [referee("Stop Thief!") for _ in range(50)]
-    calls = [referee(text) for text in voices.CALLS * 2]
+    calls = [referee(text) for text in synthetic.CALLS * 2]
     own = cries + calls + [_followed(clip, pick(calls, rng)) for clip in cries]
     # In the question, "stop" is not the first word, so the vowel is put where it usually is.
     for clip in (referee("Who shouted Stop Thief?") for _ in range(30)):
@@ -50,13 +50,13 @@ def synthesize(rng: np.random.Generator) -> Synthetic:
     # The referee's voice at another speed is somebody else, which keeps the network from refusing the words themselves.
     speeds = (78, 83, 87, 115, 120, 128)
     shouts = [Clip.of(resample_poly(clip.samples, 100, pick(speeds, rng)), first_vowel=True) for clip in cries * 2]
-    shouts += [voices.robot(pick(voices.SHOUTS, rng), rng) for _ in range(200)]
-    shouts += [john(pick(voices.SHOUTS, rng)) for _ in range(100)]
-    near = [voices.robot(text, rng) for text in voices.NEAR_WORDS * 6 + voices.TABLE_TALK * 10]
-    near += [say(text) for text in voices.NEAR_WORDS + voices.TABLE_TALK * 3 for say in (john, referee)]
+    shouts += [synthetic.espeak_or_flite(pick(synthetic.SHOUTS, rng), rng) for _ in range(200)]
+    shouts += [john(pick(synthetic.SHOUTS, rng)) for _ in range(100)]
+    near = [synthetic.espeak_or_flite(text, rng) for text in synthetic.NEAR_WORDS * 6 + synthetic.TABLE_TALK * 10]
+    near += [say(text) for text in synthetic.NEAR_WORDS + synthetic.TABLE_TALK * 3 for say in (john, referee)]
     near += [Clip.of(clip.samples) for clip in near]  # again, placed by the loudest vowel
-    endings = [say(text) for text in voices.ENDINGS * 2 for say in (john, referee)]
-    endings += [voices.robot(text, rng) for text in voices.ENDINGS * 6]
+    endings = [say(text) for text in synthetic.ENDINGS * 2 for say in (john, referee)]
+    endings += [synthetic.espeak_or_flite(text, rng) for text in synthetic.ENDINGS * 6]
     return Synthetic(shouts, endings, near, own)
 
 

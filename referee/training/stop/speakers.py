@@ -76,27 +76,25 @@ def fit(speech: Path, parts: tuple[Part, ...], rng: np.random.Generator) -> Voic
     return VoiceSpace(*(each.astype(np.float32) for each in (np.mean(means, 0), axes[:, -_AXES:], spread[-_AXES:])))
 
 
-def trials(
-    speech: Path, part: Part, space: VoiceSpace, tables: int, rng: np.random.Generator
-) -> dict[str, Counter[str]]:
-    """Tables of three, each taught by three clips, and heard by the listener. Counts the outcomes of each trial."""
-    room, network = _Room(speech, (part,), rng), shipped_network()
-    everybody = _by_speaker(speech, (part,))
+def _outcomes(speech: Path, space: VoiceSpace, tables: int, rng: np.random.Generator) -> dict[str, Counter[str]]:
+    """Tables of three, each taught by three clips, and heard by the listener. Counts the outcomes."""
+    room, network = _Room(speech, ("test",), rng), shipped_network()
+    everybody = _by_speaker(speech, ("test",))
     seated = [clips for clips in everybody if len(clips) > _TAUGHT]
     print(f"{len(seated)} speakers with {sum(map(len, seated))} clips are seated, of {len(everybody)}")
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def hear(trial: str, speakers: Speakers, sound: Floats, shouters: set[str]) -> None:
+    def hear(condition: str, speakers: Speakers, sound: Floats, shouters: set[str]) -> None:
         heard = {shout.player for shout in Listener(network, speakers).hear_all(room(sound))}
         if heard - {None} - shouters:
-            outcomes[trial]["wrong"] += 1
+            outcomes[condition]["wrong"] += 1
         elif not heard or None in heard:
-            outcomes[trial]["no name" if heard else "not heard"] += 1
+            outcomes[condition]["no name" if heard else "not heard"] += 1
         else:
-            outcomes[trial]["right" if heard == shouters else "only one of the two"] += 1
+            outcomes[condition]["right" if heard == shouters else "only one of the two"] += 1
 
     for table in rng.permutation(list(itertools.combinations(range(len(seated)), 3)))[:tables]:
-        for trial, speed, in_room in (
+        for condition, speed, in_room in (
             ("taught in the room", 100, True),
             ("taught in quiet", 100, False),
             ("sped up 30%", 130, True),
@@ -110,8 +108,8 @@ def trials(
             )
             for name, own in clips.items():
                 for clip in own[_TAUGHT:]:
-                    hear(trial, speakers, clip.samples, {name})
-            if trial != "taught in the room":
+                    hear(condition, speakers, clip.samples, {name})
+            if condition != "taught in the room":
                 continue
             strangers = [own for own in everybody if not any(own is seated[n] for n in table)]
             for index in rng.permutation(len(strangers))[:3]:
@@ -137,7 +135,7 @@ def rebuild(speech: Path, out: Path) -> None:
 
 
 def report(speech: Path, tables: int) -> None:
-    outcomes = trials(speech, "test", VoiceSpace.load(), tables, np.random.default_rng(0))
-    for trial, counts in outcomes.items():
+    outcomes = _outcomes(speech, VoiceSpace.load(), tables, np.random.default_rng(0))
+    for condition, counts in outcomes.items():
         shares = (f"{outcome} {count} ({count / counts.total():.1%})" for outcome, count in sorted(counts.items()))
-        print(f"{trial}, of {counts.total()}: {', '.join(shares)}")
+        print(f"{condition}, of {counts.total()}: {', '.join(shares)}")

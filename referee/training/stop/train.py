@@ -6,22 +6,14 @@ import numpy as np
 import torch
 from scipy.special import expit
 
+from referee.sound.listener import Network
+from referee.training.stop.augment import Examples
 from referee.training.stop.clips import Recordings, read_recordings, read_words
-from referee.training.stop.examples import Examples
 from referee.training.stop.network import export, fit, scorer
-from referee.training.stop.score import (
-    CHILDREN,
-    OTHER,
-    OTHER_RAISED,
-    RAISED,
-    STOP,
-    Network,
-    best_scores,
-    recorded_trials,
-)
+from referee.training.stop.score import CHILDREN, OTHER, OTHER_RAISED, RAISED, STOP, best_scores, recorded_conditions
 from referee.training.stop.sources import gather, synthesize
 
-# The share of each trial that may go wrong, which weighs the trials against each other.
+# The share of each condition that may go wrong, which weighs the conditions against each other.
 _BEARABLE = {STOP: 0.05, RAISED: 0.15, OTHER: 0.03, OTHER_RAISED: 0.15, CHILDREN: 0.03}
 
 
@@ -29,7 +21,7 @@ def best_threshold(network: Network, real: Recordings, rng: np.random.Generator)
     """Where misses and false alarms cost least. Errors are counted softly, so that no single recording decides it."""
     thresholds = np.arange(-3, 3, 0.05)
     cost = np.zeros(len(thresholds))
-    for name, sounds in recorded_trials(real, rng).items():
+    for name, sounds in recorded_conditions(real, rng).items():
         fired = expit(2 * (best_scores(sounds, network)[:, None] - thresholds)).mean(0)
         cost += (1 - fired if name.startswith("stop") else fired) / _BEARABLE[name]
     return float(thresholds[cost.argmin()])

@@ -1,7 +1,5 @@
 """Turns a few hundred recordings into as many different training windows as are wanted."""
 
-from typing import TypeVar
-
 import numpy as np
 from scipy import fft
 from scipy.signal import resample_poly
@@ -12,7 +10,6 @@ from referee.training.stop import rooms
 from referee.training.stop.clips import rms
 from referee.training.stop.sources import Source, pick
 
-_T = TypeVar("_T")
 _LENGTH = 20_480  # samples: a window at the fastest tempo
 _MIDDLE = 11_200
 _SOURCE_LENGTHS = (17_280, 18_432, 19_200, *[20_480] * 3, 21_600, 23_040, 24_576, 25_600, 27_000, 28_800)  # quick FFTs
@@ -31,7 +28,7 @@ class Examples:
         self._bangs = [rooms.bang(rng) for _ in range(200)]
         self._hums = [rooms.hum(4 * _LENGTH, rng) for _ in range(40)]
         self._babbles = [
-            resample_poly(rooms.babble(self._pick([talk, talk, words]), 1 + n % 5, 12 * RATE_HZ, rng), 20, 17 + n % 8)
+            resample_poly(rooms.babble(pick([talk, talk, words], rng), 1 + n % 5, 12 * RATE_HZ, rng), 20, 17 + n % 8)
             for n in range(120)
         ]
 
@@ -44,20 +41,17 @@ class Examples:
             windows[index] = levelled(self._example(name))
         return windows, np.array([self._sources[name].is_stop for name in names], np.float32)
 
-    def _pick(self, items: list[_T]) -> _T:
-        return pick(items, self._rng)
-
     def _example(self, name: str) -> Floats:
         rng, source = self._rng, self._sources[name]
         lengths = {"any": _SOURCE_LENGTHS, "slight": _SOURCE_LENGTHS[1:8], "none": (_LENGTH,)}[source.speed]
-        length = self._pick(list(lengths))
+        length = pick(lengths, rng)
         track = np.zeros(length, np.float32)
         if source.clips:
             self._speak(track, name)
         spectrum = fft.rfft(track)[: _LENGTH // 2 + 1]
         spectrum = np.pad(spectrum, (0, _LENGTH // 2 + 1 - len(spectrum)))
         if rng.random() < 0.5:
-            spectrum *= self._pick(self._echoes)
+            spectrum *= pick(self._echoes, rng)
         power = band_power(self._at_table(fft.irfft(spectrum, _LENGTH), busy=not source.clips))
         tempo = 1 if source.speed == "none" else np.clip(rng.uniform(0.7, 1.25) * (_LENGTH / length) ** 0.5, 0.6, 1.25)
         slices = np.rint(_MIDDLE / STEP + (np.arange(WINDOW) - VOWEL_AT) * tempo).astype(int)
@@ -65,11 +59,11 @@ class Examples:
 
     def _speak(self, track: Floats, name: str) -> None:
         rng, source = self._rng, self._sources[name]
-        clip = self._pick(source.clips)
+        clip = pick(source.clips, rng)
         scale = len(track) / _LENGTH
         place = clip.start + RATE_HZ // 20
         if name == "stop, out of place":
-            off_s = rng.uniform(_FAR_S, 0.6) * self._pick([-1.3, 1.1])
+            off_s = rng.uniform(_FAR_S, 0.6) * pick([-1.3, 1.1], rng)
         elif source.is_stop or (name != "children" and rng.random() < 0.6):
             off_s = rng.uniform(-_NEAR_S, _NEAR_S)
         else:
@@ -77,11 +71,11 @@ class Examples:
         at = round((_MIDDLE + off_s * RATE_HZ) * scale) - place
         rooms.add(track, clip.samples / clip.loudness, at)
         if rng.random() < 0.25:  # a word that leads straight into this one
-            word = self._pick(self._words).word() * rng.uniform(0.3, 1.1)
+            word = pick(self._words, rng).word() * rng.uniform(0.3, 1.1)
             rooms.add(track, word, at + clip.start - len(word) - round(rng.uniform(0, 0.25) * RATE_HZ))
         if source.speed != "none" and name != "stop, out of place" and rng.random() < 0.15:  # a chorus
             for _ in range(rng.integers(1, 3)):
-                second = self._pick(source.clips)
+                second = pick(source.clips, rng)
                 late = round(rng.uniform(-0.15, 0.3) * RATE_HZ)
                 rooms.add(
                     track, second.samples * (rng.uniform(0.3, 0.9) / second.loudness), at + place - second.start + late
@@ -92,12 +86,12 @@ class Examples:
         rng = self._rng
         for bank, chance, low_db, high_db in ((self._babbles, 0.55, -28, -7), (self._hums, 0.6, -50, -14)):
             if busy or rng.random() < chance:
-                noise = self._pick(bank)
+                noise = pick(bank, rng)
                 at = rng.integers(len(noise) - _LENGTH)
                 sound += noise[at : at + _LENGTH] * np.float32(10 ** (rng.uniform(low_db, high_db) / 20))
         if rng.random() < 0.3:
             for _ in range(rng.integers(1, 4)):
-                rooms.add(sound, self._pick(self._bangs) * 10 ** rng.uniform(-0.8, 0.4), int(rng.integers(_LENGTH)))
+                rooms.add(sound, pick(self._bangs, rng) * 10 ** rng.uniform(-0.8, 0.4), int(rng.integers(_LENGTH)))
         if rng.random() < 0.2:  # a shout overloads a laptop's microphone
             limit = rng.uniform(0.6, 2.5)
             sound = np.clip(sound, -limit, limit)

@@ -60,17 +60,16 @@ def _turns(position: Position) -> Turns:
 
 
 def hint_of(position: Position) -> Hint:
-    claim, debt, pile = position.claim, position.debt, position.pile
-    turns = _turns(position)
+    claim, turns = position.claim, _turns(position)
     in_play = position.started_s is not None and position.paused_t is None and not position.winners
     open_to_slaps = in_play and claim is None
-    thief_on_top = bool(pile.seen) and pile.seen[0].label == THIEF and position.rules.thief_shout
+    thief_on_top = position.pattern == THIEF and position.rules.thief_shout
     head_starts_ms = position.head_starts_ms(filter(position.may_slap, position.table.players))
     return Hint(
         due=turns.next_to_lay if position.belief.exact else position.next_to_lay,
         taker=claim.player if isinstance(claim, Awarded) and not claim.taken else None,
-        gatherer=debt.player if debt and debt.closes_s is not None else None,
-        slappable=open_to_slaps and pile.pattern(position.rules) is not None,
+        gatherer=position.gatherer,
+        slappable=open_to_slaps and position.pattern is not None,
         turns=turns,
         last_cards=tuple(player.name for player in position.table.still_in() if player.name not in turns.order),
         thief_open=thief_on_top and (open_to_slaps or (in_play and isinstance(claim, AwaitingShout))),

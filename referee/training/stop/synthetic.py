@@ -9,7 +9,7 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from referee.base.arrays import Floats
-from referee.sound.download import VoiceFile, fetch
+from referee.sound.download import VoiceFile, fetch, named_files
 from referee.sound.features import RATE_HZ
 from referee.sound.piper import VOICE_RATE_HZ, Piper
 from referee.training.stop.clips import Clip
@@ -43,45 +43,27 @@ TABLE_TALK = (
 # The referee's sentences that come near its own "stop", or sound a little like it.
 CALLS = ("Bo takes 7 cards.", "Ann takes 12 cards.", "Sam was first.", "Slip slap!", "Slap it!", "Time is up!")
 _ACCENTS = ("en-us", "en-us", "en-gb", "en-gb-scotland", "en-gb-x-rp", "en-gb-x-gbclan", "en-029", "en-us-nyc")
-_THROATS = ("m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "f5", "klatt", "klatt2", "klatt3", "Annie", "linda")
+_VARIANTS = ("m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "f5", "klatt", "klatt2", "klatt3", "Annie", "linda")
 _FLITE = ("kal16", "awb", "rms", "slt", "slt")
 # Both were trained on public-domain LibriVox recordings. Cori is for scoring only.
-JOHN = (
-    VoiceFile(
-        "en/en_US/john/medium",
-        "en_US-john-medium.onnx.json",
-        4_965,
-        "af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a",
-    ),
-    VoiceFile(
-        "en/en_US/john/medium",
-        "en_US-john-medium.onnx",
-        63_531_379,
-        "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
-    ),
+JOHN = named_files(
+    "en/en_US/john/medium/en_US-john-medium "
+    "4965 af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a "
+    "63531379 789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988"
 )
-CORI = (
-    VoiceFile(
-        "en/en_GB/cori/high",
-        "en_GB-cori-high.onnx.json",
-        4_963,
-        "9e7fb5b5671612c22f3c81cbe46c1ae87b031a4632bcb509e499dad6f1e2adec",
-    ),
-    VoiceFile(
-        "en/en_GB/cori/high",
-        "en_GB-cori-high.onnx",
-        114_219_352,
-        "470b4dd634c98f8a4850d7626ffc3dfc90774628eeef6605a6dd8f88f30a5903",
-    ),
+CORI = named_files(
+    "en/en_GB/cori/high/en_GB-cori-high "
+    "4963 9e7fb5b5671612c22f3c81cbe46c1ae87b031a4632bcb509e499dad6f1e2adec "
+    "114219352 470b4dd634c98f8a4850d7626ffc3dfc90774628eeef6605a6dd8f88f30a5903"
 )
 
 
-def robot(text: str, rng: np.random.Generator) -> Clip:
+def espeak_or_flite(text: str, rng: np.random.Generator) -> Clip:
     """`text` in one of espeak-ng's or flite's voices."""
     with tempfile.TemporaryDirectory() as scratch:
         out = str(Path(scratch) / "speech.wav")
         if rng.random() < 0.5:
-            command = ["espeak-ng", "-v", f"{rng.choice(_ACCENTS)}+{rng.choice(_THROATS)}", "-w", out]
+            command = ["espeak-ng", "-v", f"{rng.choice(_ACCENTS)}+{rng.choice(_VARIANTS)}", "-w", out]
             command += ["-s", str(rng.integers(120, 210)), "-p", str(rng.integers(30, 99)), text]
         else:
             command = ["flite", "-voice", str(rng.choice(_FLITE)), "-t", text, "-o", out]
