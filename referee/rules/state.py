@@ -35,6 +35,7 @@ class PlayerState:
     number: int
     cards: int
     out: bool
+    owes_penalty: bool
     stats: Stats
     about: bool = False
     place: int = 1

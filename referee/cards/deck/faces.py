@@ -1,55 +1,42 @@
 """The faces that the referee knows: those of a deck's photos, and those that it has grouped by itself."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
-
-from referee.base.arrays import Floats, Image, Mask, Points
+from referee.base.arrays import Image, Mask, Points
 from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.cards.deck.files import MAX_PHOTOS
 from referee.cards.deck.folder import Deck
 from referee.cards.deck.writer import DeckWriter, checked_label
-from referee.cards.find.outline import centre_and_width, filled, most_usual, moved
+from referee.cards.find.outline import centre_and_width, most_usual, moved
 from referee.cards.read import coarse
-from referee.cards.read.classifier import CLEAR_VIEW, Verdict
+from referee.cards.read.classifier import CLEAR_VIEW
 from referee.cards.read.colour import has_colour
 from referee.cards.read.cutout import CENTRE, WIDTH_PX, Cutout
 from referee.cards.read.match import Face
-from referee.cards.read.patch import MIDDLE_PX, Patch
+from referee.cards.read.patch import Patch
+from referee.cards.read.reading import (
+    LEAST_WIDTH_PX,
+    OUTLINE_SLIP_WIDTHS,
+    PATCH_MARGIN_WIDTHS,
+    Reading,
+    guesser_near_centre,
+    read_among,
+    reading_of,
+)
 from referee.cards.read.template import Template
-from referee.cards.read.views import Guesser, View
+from referee.cards.read.views import View
 from referee.rules.labels import UNKNOWN, is_untold
 
 SEARCH_REACH_WIDTHS = 0.75  # how far from the middle of a pile its top card may lie
-_OUTLINE_SLIP_WIDTHS = 0.35  # how far off the middle of an outline is when it takes in the card beneath
-_PATCH_MARGIN_WIDTHS = 1.0  # from a card's centre to its corner, and some room to align it
-_LEAST_WIDTH_PX = 16  # nothing can be read on a smaller card
 _RECUT_TRIES, _RECUT_SCALES = 2, (0.72, 0.85, 1, 1.18)
 _WORTH_ADAPTING = 0.97  # a face that scores above this has nothing to gain from a picture taken here
 
 Layout: TypeAlias = dict[Face, str]
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """What one look at a card says. `label` is `unknown` unless it is sure."""
-
-    label: str
-    score: float = 0  # of the best face, 0 to 1, whether or not it was named
-    novel: bool = False  # a clear view that matches no face: `remember` would start a group
-    outline: Points | None = None  # of the aligned face; failing that the one given; None if a search found nothing
-    angle: float = 0  # radians clockwise from the face's picture; arbitrary among the turns of a symmetric card
-    visible: float = 0  # the share of the card that is in the picture and not hidden
-    candidates: tuple[tuple[str, float], ...] = ()  # labels with their scores, best first
-    clean: bool = False  # all of the card that is not hidden matches: no other card, finger or glare lies on it
-    _face: Face | None = field(default=None, repr=False)
-    _pose: Floats | None = field(default=None, repr=False)
-    _mirrored: bool | None = field(default=None, repr=False)  # None unless this card shows which
 
 
 class Faces:
@@ -81,10 +68,10 @@ class Faces:
     ) -> Reading:
         """The known face that lies best near `centre`, for when there is no outline. It is never `novel`."""
         faces = self._faces
-        if not faces or not width_px >= _LEAST_WIDTH_PX:
+        if not faces or not width_px >= LEAST_WIDTH_PX:
             return Reading(UNKNOWN)
-        view = View(image, centre, width_px, reach_widths + _PATCH_MARGIN_WIDTHS, hidden)
-        return self._noted(_reading(view.judge(faces, _near_centre(reach_widths, 1), self._mirrored)))
+        view = View(image, centre, width_px, reach_widths + PATCH_MARGIN_WIDTHS, hidden)
+        return self._noted(reading_of(view.judge(faces, guesser_near_centre(reach_widths, 1), self._mirrored)))
 
     def change_camera(self) -> None:
         """The next picture may be mirrored, whatever the last was."""
@@ -99,7 +86,7 @@ class Faces:
 
     def same(self, image_a: Image, outline_a: Points, image_b: Image, outline_b: Points) -> bool:
         """Whether two cards show one face, at whatever angle. The first must be in clear view."""
-        if centre_and_width(outline_a)[1] < _LEAST_WIDTH_PX:
+        if centre_and_width(outline_a)[1] < LEAST_WIDTH_PX:
             return False
         face = Face("face-1", Template(Cutout.of(image_a, outline_a)))
         return read_among([face], image_b, outline_b, None).label == face.label
@@ -111,7 +98,7 @@ class Faces:
         if reading.novel and reading.outline is not None and self._mirrored is not None:
             # The camera may have been changed for one that mirrors, or this one face photographed with such a camera.
             other = read_among(self._faces, image, reading.outline, hidden, not self._mirrored)
-            reading = self._noted(replace(other, _mirrored=not self._mirrored)) if other.clean else reading
+            reading = self._noted(replace(other, mirrored=not self._mirrored)) if other.clean else reading
         if reading.outline is None:
             return UNKNOWN
         is_tinted = not has_colour(image, *centre_and_width(reading.outline))
@@ -119,12 +106,12 @@ class Faces:
             cutout = Cutout.of(image, reading.outline)
             seen = Template(cutout.mirrored() if self._mirrored else cutout, is_tinted)
             return self._cut_again(seen) or self._start_group(seen)
-        face = reading._face
-        if face is None or face not in self._faces or reading._pose is None:
+        face = reading.face
+        if face is None or face not in self._faces or reading.pose is None:
             return UNKNOWN
         self._sightings[face] += 1
         if reading.visible >= CLEAR_VIEW:
-            seen = Template(Cutout.at(image, reading._pose, face.template.cutout.outline), is_tinted)
+            seen = Template(Cutout.at(image, reading.pose, face.template.cutout.outline), is_tinted)
             if face not in self._least_alike or reading.score < self._least_alike[face][0]:
                 self._least_alike[face] = (reading.score, seen)
             if reading.clean and face.template.is_grey and not seen.is_grey:
@@ -211,8 +198,8 @@ class Faces:
         return next(iter(self._ways)) if len(self._ways) == 1 else None
 
     def _noted(self, reading: Reading) -> Reading:
-        if reading.clean and reading._mirrored is not None:
-            self._ways |= {reading._mirrored}
+        if reading.clean and reading.mirrored is not None:
+            self._ways |= {reading.mirrored}
         return reading
 
     def _named(self, label: str) -> list[Face]:
@@ -223,7 +210,7 @@ class Faces:
 
     def _cut_again(self, seen: Template) -> str | None:
         """The label of a picture that shows this card, and did not match only because it was cut out badly."""
-        guess, sought = _near_centre(_OUTLINE_SLIP_WIDTHS, *_RECUT_SCALES), seen.grey if seen.is_grey else seen
+        guess, sought = guesser_near_centre(OUTLINE_SLIP_WIDTHS, *_RECUT_SCALES), seen.grey if seen.is_grey else seen
         patches = {
             face: (face.template.grey if seen.is_grey else face.template).patch
             for face in self._faces
@@ -234,9 +221,9 @@ class Faces:
             photo, anew = face.template, Face(face.label, seen)
             rivals = [other for other in self._faces if other is not face]
             view = View(photo.cutout.image, CENTRE, WIDTH_PX, 1)
-            found = _reading(view.judge([anew, *rivals], lambda templates, *rest: guess(templates[:1], *rest), False))
-            if found._face is anew and found._pose is not None:
-                face.template = Template(Cutout.at(photo.cutout.image, found._pose, seen.cutout.outline), photo.is_grey)
+            found = reading_of(view.judge([anew, *rivals], lambda templates, *rest: guess(templates[:1], *rest), False))
+            if found.face is anew and found.pose is not None:
+                face.template = Template(Cutout.at(photo.cutout.image, found.pose, seen.cutout.outline), photo.is_grey)
                 face.seen_here = seen
                 self._sightings[face] += 1
                 return face.label
@@ -247,59 +234,3 @@ class Faces:
         self._faces = (*self._faces, face)
         self._sightings[face] = 1
         return face.label
-
-
-def read_among(
-    faces: Sequence[Face], image: Image, outline: Points, hidden: Mask | None, mirrored: bool | None = False
-) -> Reading:
-    """As `Faces.read`, for any faces. `mirrored` is how the card is expected, or None if either way is as likely."""
-    centre, width_px = centre_and_width(outline)
-    if width_px < _LEAST_WIDTH_PX:
-        return Reading(UNKNOWN, outline=outline)
-    view = View(image, centre, width_px, _PATCH_MARGIN_WIDTHS + 0.125, hidden)
-    patch = view.patch
-    shape = moved(outline, np.linalg.inv(patch.to_image))
-
-    def within_outline(templates: Sequence[Template], patch: Patch, mirrored: bool) -> list[coarse.Guess]:
-        return coarse.within_outline(templates, patch, shape, mirrored)
-
-    verdict = view.judge(faces, within_outline, mirrored)
-    if not verdict.resembles:
-        # The outline may have taken in part of the card beneath, or left out part of this one.
-        slipped = view.judge(faces, _near_centre(_OUTLINE_SLIP_WIDTHS, 0.85, 1, 1.15), mirrored)
-        verdict = max(verdict, slipped, key=lambda attempt: attempt.score)
-    reading = _reading(verdict)
-    if reading.label != UNKNOWN:
-        return reading
-    seen = patch.level(MIDDLE_PX)[..., 3]
-    inside = filled(moved(shape * 0.93, patch.to_level(MIDDLE_PX)), *seen.shape)
-    visible = float(seen[inside].sum() / max(1, inside.sum()))
-    novel = visible >= CLEAR_VIEW and not verdict.resembles
-    return Reading(UNKNOWN, reading.score, novel, outline, reading.angle, visible, reading.candidates)
-
-
-def _near_centre(reach_widths: float, *scales: float) -> Guesser:
-    return lambda templates, patch, mirrored: [
-        guess for scale in scales for guess in coarse.near_centre(templates, patch, reach_widths, scale, mirrored)
-    ]
-
-
-def _reading(verdict: Verdict) -> Reading:
-    if not verdict.matches:
-        return Reading(UNKNOWN)
-    face, fit = verdict.matches[0].face, verdict.matches[0].fit
-    pose = verdict.matches[0].patch.to_image @ fit.pose
-    turn = fit.pose * (-1, 1, 1) if fit.is_mirrored else fit.pose
-    scores = {match.face.label: match.fit.score for match in verdict.matches}
-    return Reading(
-        label=face.label if verdict.sure else UNKNOWN,
-        score=fit.score,
-        outline=moved(face.template.cutout.outline, pose) if verdict.resembles else None,
-        angle=float(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])),
-        visible=fit.visible,
-        candidates=tuple(scores.items()),
-        clean=verdict.clean,
-        _face=face if verdict.sure else None,
-        _pose=pose,
-        _mirrored=fit.is_mirrored if verdict.shows_way else None,
-    )

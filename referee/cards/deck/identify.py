@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from referee.base.arrays import Image, Points
-from referee.cards.deck.faces import Faces, Reading
+from referee.cards.deck.faces import Faces
 from referee.cards.find.finder import CardFinder
 from referee.cards.find.lone_card import Candidate, candidates
 from referee.cards.find.outline import centre_and_width, moved, overlap, placement, resample
 from referee.cards.find.photo import Photo
+from referee.cards.read.reading import Reading
 from referee.cards.read.shade import unshaded
 from referee.rules.labels import BACK, UNKNOWN
 

@@ -18,6 +18,7 @@ def players_of(position: Position) -> tuple[PlayerState, ...]:
             player.number,
             best.cards[player.name],
             player.out,
+            player.name in best.turns.offenders,
             player.stats,
             about=not player.out and position.belief.doubts(player.name, best.cards[player.name]),
             place=places[player.name],

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.base.arrays import Image
-from referee.cards.deck.faces import Faces, Reading
+from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import Deck, inspect_deck
 from referee.cards.deck.identify import top_card
 from referee.cards.find.by_colour import card_on_any_table, card_on_plain_table
@@ -19,6 +19,7 @@ from referee.cards.find.finder import CardFinder, Found
 from referee.cards.find.lone_card import candidates
 from referee.cards.find.outline import centre_and_width, overlap
 from referee.cards.find.photo import Photo
+from referee.cards.read.reading import Reading
 from referee.rules.labels import UNKNOWN
 from referee.training.common.tables import random_table
 from referee.training.finder.stills import Picture, busy_photo, deck_photo, new_deck, pile_picture

@@ -8,9 +8,10 @@ import numpy as np
 
 from referee.base.arrays import Floats, Image, Mask
 from referee.base.stopwatch import Stopwatch
-from referee.cards.deck.faces import Faces, Reading
+from referee.cards.deck.faces import Faces
 from referee.cards.find.finder import CardFinder, Found
 from referee.cards.find.outline import filled
+from referee.cards.read.reading import Reading
 from referee.rules.labels import BACK, UNKNOWN
 from referee.video.frame import Frame
 from referee.vision.closeup.shots import differs

@@ -3,9 +3,9 @@
 from collections import deque
 
 from referee.base.arrays import Image, Mask, Points
-from referee.cards.deck.faces import Reading, read_among
 from referee.cards.read.cutout import Cutout
 from referee.cards.read.match import Face
+from referee.cards.read.reading import Reading, read_among
 from referee.cards.read.template import Template
 from referee.rules.labels import BACK, UNKNOWN
 

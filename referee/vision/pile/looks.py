@@ -8,9 +8,10 @@ import numpy as np
 
 from referee.base.arrays import Floats, Image, Mask, Points
 from referee.base.stopwatch import Stopwatch
-from referee.cards.deck.faces import Faces, Reading
+from referee.cards.deck.faces import Faces
 from referee.cards.find.finder import CardFinder, Found
 from referee.cards.find.outline import centre_and_width, moved
+from referee.cards.read.reading import Reading
 from referee.rules.labels import UNKNOWN, is_untold, muncher_count
 from referee.vision.closeup.lens import Lens
 from referee.vision.closeup.maps import SIDE_PX
