@@ -14,14 +14,12 @@ import numpy as np
 from referee.base.arrays import Floats
 from referee.base.errors import SetupError
 from referee.base.language import language, tr
-from referee.rules.calls import TOGETHER_S, Call
+from referee.rules.calls import LAST_WORDS_S, TOGETHER_S, Call
 from referee.sound.cues import cue
 from referee.sound.devices import Loudspeaker, Output
 from referee.sound.phrases import Engine, Phrases, Piece, pieces, usual_pieces
 from referee.sound.piper import VOICE_RATE_HZ, Piper
 
-# A call may wait for a long announcement to end, but not for a hung device or a download.
-_DEAD_S = 8.0
 # More calls than any one announcement has.
 _MOST_WAITING = 12
 # Sound is handed over in blocks this long, so a new call cuts in within one.
@@ -208,10 +206,14 @@ class Voice:
                 if self._closed:
                     return None
                 saying = self._waiting.popleft()
-                if not saying.cut and self._clock() - saying.made_at <= _DEAD_S:
+                if not saying.cut and not self._is_stale(saying):
                     self._saying, self._needed = saying, deque(saying.pieces)
             self._changed.notify_all()
             return self._saying
+
+    def _is_stale(self, saying: _Saying) -> bool:
+        """A call may wait for the longest announcement to end, but not for a hung device or a download."""
+        return self._clock() - saying.made_at > LAST_WORDS_S
 
     def _speak(self, saying: _Saying, output: Output) -> None:
         """The cue needs no making, and pieces that are not ready are made while it plays."""
@@ -232,7 +234,7 @@ class Voice:
     def _sound_of(self, piece: Piece, saying: _Saying) -> Floats:
         """Empty if the call stops mattering before the piece is made."""
         with self._changed:
-            while not (saying.cut or self._closed or self._no_words or self._clock() - saying.made_at > _DEAD_S):
+            while not (saying.cut or self._closed or self._no_words or self._is_stale(saying)):
                 if (sound := self._phrases.ready(piece)) is not None:
                     return sound
                 if piece not in self._needed:  # it was made, and then the language changed
