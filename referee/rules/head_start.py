@@ -13,7 +13,7 @@ from referee.rules.rule_parsing import MAX_HEAD_START_MS
 from referee.rules.seats import name_key
 
 # The chance that it takes to name a winner. Most slaps are far from this edge, so over 98% of winners are right.
-_NAMED = 0.95
+_WINNING = 0.95
 # Of vision's margins against the truth of rendered slaps, for a log that is too old to give each hand's own.
 _UNSTATED_SPREAD_MS = 25.0
 
@@ -83,7 +83,7 @@ def _winner(hands: Sequence[Hand], head_starts_ms: Mapping[str, int], later_hand
 
     counted = [hand for hand in hands if hand.player in head_starts_ms]
     for hand in counted if later_hands_are_real else counted[:1]:
-        if math.prod(beats(hand, rival) for rival in counted if rival is not hand) >= _NAMED:
+        if math.prod(beats(hand, rival) for rival in counted if rival is not hand) >= _WINNING:
             return hand.player
     return None
 

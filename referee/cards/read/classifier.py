@@ -37,7 +37,7 @@ _BLEMISH = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Ranking:
     """`matches` are best first. The card `resembles` the first, and is `sure` if it can be no other."""
 
     matches: list[Match] = field(default_factory=list)
@@ -54,10 +54,10 @@ class Verdict:
         return self.sure and not self.matches[0].differs_anywhere(_BLEMISH)
 
 
-def judge(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> Verdict:
+def judge(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> Ranking:
     matches = _finalists(faces, patch, guesses)
     if not matches or matches[0].fit.score < _LEAST_SCORE:
-        return Verdict(matches)
+        return Ranking(matches)
     best = matches[0]
     for challenger in matches[1:]:
         if challenger.lead_over(best) > _LEAST_LEAD / 2:
@@ -68,12 +68,12 @@ def judge(faces: Sequence[Face], patch: Patch, guesses: list[Guess]) -> Verdict:
         tied = _without_twins(tied, faces)
     best = tied[0]
     others = [match for match in matches if match.face.label != best.face.label]
-    return Verdict([best, *others], resembles, resembles and len(tied) == 1 and best.fit.visible >= _LEAST_VISIBLE)
+    return Ranking([best, *others], resembles, resembles and len(tied) == 1 and best.fit.visible >= _LEAST_VISIBLE)
 
 
-def better_way(first: Verdict, second: Verdict) -> Verdict:
-    """Of the verdicts on one card, mirrored and not. A symmetric card fits both ways."""
-    best, other = sorted((first, second), key=lambda verdict: -verdict.score)
+def better_way(first: Ranking, second: Ranking) -> Ranking:
+    """Of the rankings of one card, mirrored and not. A symmetric card fits both ways."""
+    best, other = sorted((first, second), key=lambda ranking: -ranking.score)
     if not other.resembles:
         return replace(best, shows_way=best.sure)
     lead = best.matches[0].lead_over(other.matches[0])
@@ -81,7 +81,7 @@ def better_way(first: Verdict, second: Verdict) -> Verdict:
         best = best if lead > 0 else other
         return replace(best, shows_way=best.sure)
     if best.matches[0].face.label != other.matches[0].face.label:
-        return Verdict([best.matches[0], other.matches[0]], resembles=True)
+        return Ranking([best.matches[0], other.matches[0]], resembles=True)
     return best if best.resembles else other
 
 

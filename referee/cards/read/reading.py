@@ -8,7 +8,7 @@ import numpy as np
 from referee.base.arrays import Floats, Image, Mask, Points
 from referee.cards.find.outline import centre_and_width, filled, moved
 from referee.cards.read import coarse
-from referee.cards.read.classifier import CLEAR_VIEW, Verdict
+from referee.cards.read.classifier import CLEAR_VIEW, Ranking
 from referee.cards.read.match import Face
 from referee.cards.read.patch import MIDDLE_PX, Patch
 from referee.cards.read.template import Template
@@ -51,18 +51,18 @@ def read_among(
     def within_outline(templates: Sequence[Template], patch: Patch, mirrored: bool) -> list[coarse.Guess]:
         return coarse.within_outline(templates, patch, shape, mirrored)
 
-    verdict = view.judge(faces, within_outline, mirrored)
-    if not verdict.resembles:
+    ranking = view.judge(faces, within_outline, mirrored)
+    if not ranking.resembles:
         # The outline may have taken in part of the card beneath, or left out part of this one.
         slipped = view.judge(faces, guesser_near_centre(OUTLINE_SLIP_WIDTHS, 0.85, 1, 1.15), mirrored)
-        verdict = max(verdict, slipped, key=lambda attempt: attempt.score)
-    reading = reading_of(verdict)
+        ranking = max(ranking, slipped, key=lambda attempt: attempt.score)
+    reading = reading_of(ranking)
     if reading.label != UNKNOWN:
         return reading
     seen = patch.level(MIDDLE_PX)[..., 3]
     inside = filled(moved(shape * 0.93, patch.to_level(MIDDLE_PX)), *seen.shape)
     visible = float(seen[inside].sum() / max(1, inside.sum()))
-    novel = visible >= CLEAR_VIEW and not verdict.resembles
+    novel = visible >= CLEAR_VIEW and not ranking.resembles
     return Reading(UNKNOWN, reading.score, novel, outline, reading.angle, visible, reading.candidates)
 
 
@@ -72,22 +72,22 @@ def guesser_near_centre(reach_widths: float, *scales: float) -> Guesser:
     ]
 
 
-def reading_of(verdict: Verdict) -> Reading:
-    if not verdict.matches:
+def reading_of(ranking: Ranking) -> Reading:
+    if not ranking.matches:
         return Reading(UNKNOWN)
-    face, fit = verdict.matches[0].face, verdict.matches[0].fit
-    pose = verdict.matches[0].patch.to_image @ fit.pose
+    face, fit = ranking.matches[0].face, ranking.matches[0].fit
+    pose = ranking.matches[0].patch.to_image @ fit.pose
     turn = fit.pose * (-1, 1, 1) if fit.is_mirrored else fit.pose
-    scores = {match.face.label: match.fit.score for match in verdict.matches}
+    scores = {match.face.label: match.fit.score for match in ranking.matches}
     return Reading(
-        label=face.label if verdict.sure else UNKNOWN,
+        label=face.label if ranking.sure else UNKNOWN,
         score=fit.score,
-        outline=moved(face.template.cutout.outline, pose) if verdict.resembles else None,
+        outline=moved(face.template.cutout.outline, pose) if ranking.resembles else None,
         angle=float(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])),
         visible=fit.visible,
         candidates=tuple(scores.items()),
-        clean=verdict.clean,
-        face=face if verdict.sure else None,
+        clean=ranking.clean,
+        face=face if ranking.sure else None,
         pose=pose,
-        mirrored=fit.is_mirrored if verdict.shows_way else None,
+        mirrored=fit.is_mirrored if ranking.shows_way else None,
     )

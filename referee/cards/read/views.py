@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from referee.base.arrays import Image, Mask
-from referee.cards.read.classifier import CLOSE_GUESS, Verdict, better_way, judge
+from referee.cards.read.classifier import CLOSE_GUESS, Ranking, better_way, judge
 from referee.cards.read.coarse import Guess
 from referee.cards.read.colour import greyed, has_colour, is_grey
 from referee.cards.read.match import Face
@@ -40,15 +40,15 @@ class View:
         """In colour, if it has any."""
         return self._whole if self.has_colour else self._grey
 
-    def judge(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
+    def judge(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Ranking:
         """Colour counts only where both the view and the face's picture have it. `mirrored` is None if not known."""
         coloured = [face for face in faces if self.has_colour and not face.template.is_grey]
         if len(coloured) < len(faces):
-            verdict = self._without_colour(faces, guess, mirrored)
-            if verdict.sure and not (self.has_colour or verdict.clean) and self._hues_deny(faces, guess, verdict):
-                return replace(verdict, sure=False)
-            if not coloured or (verdict.resembles and verdict.matches[0].face not in coloured):
-                return verdict
+            ranking = self._without_colour(faces, guess, mirrored)
+            if ranking.sure and not (self.has_colour or ranking.clean) and self._hues_deny(faces, guess, ranking):
+                return replace(ranking, sure=False)
+            if not coloured or (ranking.resembles and ranking.matches[0].face not in coloured):
+                return ranking
         return _either_way(coloured, self.patch, guess, mirrored)
 
     @cached_property
@@ -59,32 +59,32 @@ class View:
     def _grey(self) -> Patch:
         return Patch(greyed(self.image), self.centre, self.width_px, self.reach, self.hidden)
 
-    def _hues_deny(self, faces: Sequence[Face], guess: Guesser, verdict: Verdict) -> bool:
+    def _hues_deny(self, faces: Sequence[Face], guess: Guesser, ranking: Ranking) -> bool:
         """A card of one hue on a table of the same only looks tinted, and in colour it is more like another face."""
         if is_grey(self.image, np.add(self.centre, _SQUARE * self.width_px)):
             return False
-        best = verdict.matches[0]
+        best = ranking.matches[0]
         guesses = guess([face.template for face in faces], self._whole, best.fit.is_mirrored)
         own = max((each.score for each in guesses if faces[each.index].label == best.face.label), default=0)
         return own < CLOSE_GUESS * _best_score(guesses)
 
-    def _without_colour(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Verdict:
+    def _without_colour(self, faces: Sequence[Face], guess: Guesser, mirrored: bool | None) -> Ranking:
         greys = {Face(face.label, face.template.grey, face.seen_here and face.seen_here.grey): face for face in faces}
-        verdict = _either_way(list(greys), self._grey, guess, mirrored)
-        return replace(verdict, matches=[replace(match, face=greys[match.face]) for match in verdict.matches])
+        ranking = _either_way(list(greys), self._grey, guess, mirrored)
+        return replace(ranking, matches=[replace(match, face=greys[match.face]) for match in ranking.matches])
 
 
-def _either_way(faces: Sequence[Face], patch: Patch, guess: Guesser, mirrored: bool | None) -> Verdict:
+def _either_way(faces: Sequence[Face], patch: Patch, guess: Guesser, mirrored: bool | None) -> Ranking:
     if not faces:
-        return Verdict()
+        return Ranking()
     templates = [face.template for face in faces]
     if mirrored is not None:
         return judge(faces, patch, guess(templates, patch, mirrored))
     likelier, other = sorted((guess(templates, patch, way) for way in (False, True)), key=_best_score, reverse=True)
-    verdict = judge(faces, patch, likelier)
-    if verdict.sure and _best_score(other) < CLOSE_GUESS * _best_score(likelier):
-        return replace(verdict, shows_way=True)
-    return better_way(verdict, judge(faces, patch, other))
+    ranking = judge(faces, patch, likelier)
+    if ranking.sure and _best_score(other) < CLOSE_GUESS * _best_score(likelier):
+        return replace(ranking, shows_way=True)
+    return better_way(ranking, judge(faces, patch, other))
 
 
 def _best_score(guesses: list[Guess]) -> float:

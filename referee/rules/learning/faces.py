@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from referee.rules.labels import THIEF, muncher_count
+from referee.rules.labels import MUNCHERS, THIEF, muncher_count
 from referee.rules.state import FaceGuess
 from referee.rules.turns import MOST_OWED
 
@@ -11,7 +11,7 @@ from referee.rules.turns import MOST_OWED
 _ASKED, _PRESUMED = 1.5, 2.5
 _PASSED_OVER, _TREATED_OTHERWISE = -0.5, -2.0
 _LEAST, _MOST = -1.0, 5.0
-_LABELS = (THIEF, *(f"muncher-{count}" for count in range(1, MOST_OWED + 1)))
+_LABELS = (THIEF, *MUNCHERS)
 
 
 class _Played(NamedTuple):

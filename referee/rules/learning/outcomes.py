@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from referee.rules.learning.calibration import Label
-from referee.rules.learning.self_check import SelfCheck, Verdict
+from referee.rules.learning.self_check import Feedback, SelfCheck
 from referee.rules.observations import CallKind, Card, Slap, Take, Weighed
+from referee.rules.turns import GATHERING_S
 
 # No pile is gathered sooner, so a card that follows within this has landed on it.
-_GATHERING_S = 2.0
 # Vision favours the player who should lead by about these odds, and they are taken out of its confidence.
 _EXPECTED_LEAD_ODDS = 24.0
 # A take with no confidence may only echo the call.
@@ -121,7 +121,7 @@ class Outcomes:
                 chance /= chance + (1 - chance) * _EXPECTED_LEAD_ODDS
             self._score_hands(call, card.player, 2 * chance - 1)
         elif call.winner:  # after a tie, a table may play on
-            may_lead = card.player in (None, call.winner, *call.slap.order) and card.t - call.slap.t >= _GATHERING_S
+            may_lead = card.player in (None, call.winner, *call.slap.order) and card.t - call.slap.t >= GATHERING_S
             if not may_lead:
                 self._score_pattern(call, right=False)
 
@@ -139,7 +139,7 @@ class Outcomes:
     def _during_count(self, call: _Count, player: str, since_s: float) -> None:
         if call.paid < call.count and player != call.player and call.payer in (None, player):
             call.payer, call.paid, self._open = player, call.paid + 1, call
-        elif player != call.player or since_s < _GATHERING_S:  # otherwise they lead, and the take went unseen
+        elif player != call.player or since_s < GATHERING_S:  # otherwise they lead, and the take went unseen
             self._score_count(call, False)
 
     def _score_pattern(self, call: _GoodSlap, *, right: bool) -> None:
@@ -163,12 +163,12 @@ class Outcomes:
         self.label(call.card, "card", right)
 
     def _score(self, kind: CallKind, right: bool, seen: Card | Slap, weight: float = 1.0) -> None:
-        self._check.score(verdict_on(seen, kind, right, weight))
+        self._check.score(feedback_on(seen, kind, right, weight))
 
 
-def verdict_on(seen: Card | Slap, kind: CallKind, right: bool, weight: float = 1.0) -> Verdict:
+def feedback_on(seen: Card | Slap, kind: CallKind, right: bool, weight: float = 1.0) -> Feedback:
     is_bare = seen.confidence is None and getattr(seen, "touch_confidence", None) is None
-    return Verdict(kind, right, weight * _BARE_WEIGHT if is_bare and not right else weight)
+    return Feedback(kind, right, weight * _BARE_WEIGHT if is_bare and not right else weight)
 
 
 class Labels(tuple[Label, ...]):

@@ -1,6 +1,6 @@
 """The referee's record at a table, for each kind of call, and which kinds it no longer trusts itself with.
 
-A kind of call either works at a table or does not, and where one fails the others often do. Each verdict of the table
+A kind of call either works at a table or does not, and where one fails the others often do. The table's feedback
 moves the log-odds of its own kind, and through them the chances of the rest.
 """
 
@@ -36,12 +36,12 @@ _SOFTER: dict[CallKind, dict[str, str]] = {
     "munchers": {"muncher": "", "muncher_count": "", "munched": "takes"},
     "patterns": {"coach_pattern": ""},
 }
-_COUNTED = 0.4  # a verdict that weighs less is left out of the tally
+_COUNTED = 0.4  # feedback that weighs less is left out of the tally
 # Nobody cheats in a warm-up. A slap that is missed there is a bad sign, though it would have blamed nobody.
 _WARM_UP_WEIGHT, _MISSED_WEIGHT = 1.5, 0.5
 
 
-class Verdict(NamedTuple):
+class Feedback(NamedTuple):
     """What the table made of one call. `weight` is 1 if that was plain, and seen without help from the call."""
 
     kind: CallKind
@@ -59,15 +59,15 @@ class SelfCheck:
     def _start_afresh(self) -> None:
         self._records = {kind: TrackRecord(0.0, kind) for kind in KINDS}
         self._humble: frozenset[CallKind] = frozenset()
-        self._later: list[tuple[float, Verdict]] = []
+        self._later: list[tuple[float, Feedback]] = []
         self._is_stale = False
 
     @property
     def records(self) -> tuple[TrackRecord, ...]:
-        """With every verdict so far, even one that does not yet bear on the calls."""
+        """With all feedback so far, even what does not yet bear on the calls."""
         records = dict(self._records)
-        for _, verdict in self._later:
-            records[verdict.kind] = _after(records[verdict.kind], verdict)
+        for _, feedback in self._later:
+            records[feedback.kind] = _after(records[feedback.kind], feedback)
         return tuple(replace(record, humble=kind in self._humble) for kind, record in records.items())
 
     def trusts(self, kind: CallKind) -> bool:
@@ -79,13 +79,13 @@ class SelfCheck:
             call = call if self.trusts(kind) else softer.get(call, call)
         return call
 
-    def score(self, verdict: Verdict) -> None:
-        self._records[verdict.kind] = _after(self._records[verdict.kind], verdict)
+    def score(self, feedback: Feedback) -> None:
+        self._records[feedback.kind] = _after(self._records[feedback.kind], feedback)
         self._is_stale = True
 
-    def score_from(self, t: float, verdict: Verdict) -> None:
+    def score_from(self, t: float, feedback: Feedback) -> None:
         """A correction bears only on the calls that come after it was made."""
-        self._later.append((t, verdict))
+        self._later.append((t, feedback))
 
     def recall(self, record: TrackRecord) -> None:
         self._records[record.kind] = replace(record, doubt=_bounded(record.doubt))
@@ -101,11 +101,11 @@ class SelfCheck:
         self._start("hands", slaps, misnamed, missed)
 
     def review(self, t: float) -> str | None:
-        """Weighs the verdicts up to `t`. Returns the call to make, if it has just grown humble or sure again."""
+        """Weighs the feedback up to `t`. Returns the call to make, if it has just grown humble or sure again."""
         if self._later:
-            for said_t, verdict in sorted(self._later):
+            for said_t, feedback in sorted(self._later):
                 if said_t <= t:
-                    self.score(verdict)
+                    self.score(feedback)
             self._later = [each for each in self._later if each[0] > t]
         if not self._is_stale:
             return None
@@ -137,10 +137,10 @@ def is_given_up(kind: CallKind, humble: Collection[CallKind]) -> bool:
     return kind in humble or (kind == "fines" and not _UNDER_A_FINE.isdisjoint(humble))
 
 
-def _after(record: TrackRecord, verdict: Verdict) -> TrackRecord:
-    counted = verdict.weight >= _COUNTED
-    right, wrong = record.right + (counted and verdict.right), record.wrong + (counted and not verdict.right)
-    doubt = record.doubt + verdict.weight * _log_ratio(record.kind, right=verdict.right)
+def _after(record: TrackRecord, feedback: Feedback) -> TrackRecord:
+    counted = feedback.weight >= _COUNTED
+    right, wrong = record.right + (counted and feedback.right), record.wrong + (counted and not feedback.right)
+    doubt = record.doubt + feedback.weight * _log_ratio(record.kind, right=feedback.right)
     return TrackRecord(0.0, record.kind, right, wrong, _bounded(doubt))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from referee.rules.doubt import is_likely, may_fine
 from referee.rules.labels import THIEF, is_unread, muncher_count
 from referee.rules.learning.calibration import calibrated_card, calibrated_slap
-from referee.rules.learning.outcomes import verdict_on
+from referee.rules.learning.outcomes import feedback_on
 from referee.rules.observations import Calibration, CallKind, Card, Experience, Slap, Take, TrackRecord
 from referee.rules.play.flips import judge_card
 from referee.rules.play.position import Position
@@ -55,7 +55,7 @@ def see_take(position: Position, take: Take) -> None:
     if position.best.turns.is_paid and position.best.turns.owed:  # whoever owed has run out
         position.lose_track()
     if position.last_card and _is_unearned(position):
-        position.check.score(verdict_on(position.last_card, "patterns", False, _MISREAD_WEIGHT))
+        position.check.score(feedback_on(position.last_card, "patterns", False, _MISREAD_WEIGHT))
     position.outcomes.see_take(take)
     _rule_out_a_pair(position)
     label = position.faces.see_take(take.player)
@@ -69,7 +69,7 @@ def see_correction(position: Position, corrected: Corrected, face_of: Callable[[
     seen, truth = corrected.seen, corrected.truth
 
     def score(kind: CallKind, right: bool, weight: float = 1.0) -> None:
-        position.check.score_from(corrected.said_t, verdict_on(seen, kind, right, weight))
+        position.check.score_from(corrected.said_t, feedback_on(seen, kind, right, weight))
 
     if isinstance(seen, Card):
         if isinstance(truth, Card) and seen.player and truth.player != seen.player:

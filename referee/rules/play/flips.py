@@ -6,7 +6,7 @@ from referee.rules.counts.cards import ROOM_FOR_A_CARD_S, TWO_FLIPS_S, Flip, aft
 from referee.rules.counts.guess import Guess
 from referee.rules.doubt import AGREED, LIKELY, doubt_of, hides_the_pile, is_likely, is_sure, is_vouched_for
 from referee.rules.labels import UNKNOWN, is_unread, muncher_count
-from referee.rules.learning.self_check import Verdict
+from referee.rules.learning.self_check import Feedback
 from referee.rules.observations import Card, Gap
 from referee.rules.play.deals import every_stack_has_played, lay_left_over
 from referee.rules.play.ending import BACK_IN, settle
@@ -97,7 +97,7 @@ def judge_gap(position: Position, gap: Gap) -> None:
 def _score_turn(position: Position, card: Card, in_turn: float) -> None:
     """A card that vision itself doubted is no surprise."""
     if card.flipper_confidence is not None and is_likely(card.confidence):
-        position.check.score(Verdict("turns", in_turn > _OUT_OF_STEP, card.flipper_confidence))
+        position.check.score(Feedback("turns", in_turn > _OUT_OF_STEP, card.flipper_confidence))
 
 
 def _start(position: Position) -> None:
