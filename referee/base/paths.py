@@ -41,3 +41,8 @@ def make_home_private() -> None:
     home_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
     if not os.environ.get("REFEREE_HOME"):
         home_dir().chmod(0o700)
+
+
+def typed_path(typed: str) -> str:
+    """As it was pasted into a box. Windows' "Copy as path" adds quotes."""
+    return os.path.expanduser(typed.strip().strip('"'))  # noqa: PTH111 - Path would spoil a stream's address

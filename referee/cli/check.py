@@ -8,7 +8,7 @@ import typer
 
 from referee.base.errors import InputError
 from referee.cli.transcript import Transcript
-from referee.evaluate.scoring import Score, Untold
+from referee.evaluate.scoring import Score, Withheld
 
 
 def check(
@@ -21,7 +21,7 @@ def check(
         int | None, typer.Option(metavar="N", min=1, max=32, help="Replays at once: by default one a core, up to 4.")
     ] = None,
     without: Annotated[
-        list[Untold] | None, typer.Option(help="Do not tell the replays this, as on a first use. May be repeated.")
+        list[Withheld] | None, typer.Option(help="Do not tell the replays this, as on a first use. May be repeated.")
     ] = None,
 ) -> None:
     """Replay recorded games, and print each disagreement with their logs."""

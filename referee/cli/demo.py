@@ -52,5 +52,5 @@ def demo(
             rendering.add(step, referee.view, referee.state)
 
         host.wait_for_audience()
-        session.start(setup, BUILTIN_DECK, demo=True, tap=render if rendered else None)
+        session.start(setup, BUILTIN_DECK, demo=True, on_step=render if rendered else None)
         host.run()

@@ -138,7 +138,7 @@ def _replay_log(
 
 
 def _render_log(log: GameLog, footage: "Footage", rendering: "Rendering") -> None:
-    from referee.review.render import render_corrected
+    from referee.show.rendering import render_corrected
 
     with Transcript(footage.duration_s) as transcript:
         for t in render_corrected(log, footage, rendering):
@@ -180,7 +180,6 @@ def _replay_video(
                 announcer.announce(referee.now, step.calls)
             transcript.reach(referee.now)
             transcript.calls(step.calls)
-            referee.pop_finishes()
             if rendering:
                 rendering.add(step, referee.view, referee.state)
         if announcer:

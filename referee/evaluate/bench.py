@@ -14,13 +14,15 @@ import psutil
 from referee.cards.deck.faces import Faces
 from referee.cards.deck.folder import load_deck
 from referee.game.opening import video_setup
+from referee.game.playback import play
 from referee.game.referee import Referee
 from referee.rules.calls import SLAP_CALLS, Call
 from referee.rules.seats import Seat
 from referee.sound.devices import NoLoudspeaker
 from referee.sound.voice import Voice
-from referee.video.file import Sound, VideoFile
+from referee.video.file import VideoFile
 from referee.video.frame import Frame
+from referee.video.track import Sound
 from referee.vision.slap.hand_finder import HandFinder
 from referee.vision.watcher import Watcher
 
@@ -51,7 +53,7 @@ class Run:
     problem: str | None = None
 
 
-def apart(way: Callable[..., Run], *arguments: object) -> Run:
+def in_new_process(way: Callable[..., Run], *arguments: object) -> Run:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(way, *arguments).result()
 
@@ -69,7 +71,7 @@ def baseline(job: Job) -> Run:
 
 def refereeing(job: Job) -> Run:
     video, referee, watcher = _open(job)
-    run = _timed(video.with_sound(), lambda piece: _feed(referee, piece))
+    run = _timed(video.with_sound(), lambda piece: play(referee, piece))
     referee.finish()
     run.stages = dict(watcher.stopwatch.seconds)
     run.slap_calls = [call for call in referee.calls if call.call in SLAP_CALLS]
@@ -92,7 +94,7 @@ def speaking(job: Job, slap_calls: list[Call]) -> Run:
             time.sleep(max(origin + piece.t - time.perf_counter(), 0))
         else:
             origin = None
-        for call in _feed(referee, piece):
+        for call in play(referee, piece).calls:
             if call.call in SLAP_CALLS and origin is not None:
                 heard.clear()
                 voice.say(call)
@@ -108,10 +110,6 @@ def _open(job: Job) -> tuple[VideoFile, Referee, Watcher]:
     video, faces = VideoFile(job.video), Faces(load_deck(job.deck) if job.deck else None)
     watcher = Watcher(faces, job.seats or None)
     return video, Referee(video_setup(video, job.seats, {}), faces, watcher=watcher), watcher
-
-
-def _feed(referee: Referee, piece: Frame | Sound) -> list[Call]:
-    return referee.see(piece) if isinstance(piece, Frame) else referee.hear(piece.t, piece.samples)
 
 
 def _timed(footage: Iterable[Frame | Sound], work: Callable[[Frame | Sound], object]) -> Run:

@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 
 from referee.base.errors import InputError, SetupError
-from referee.evaluate.packed import is_moment, unpack
-from referee.evaluate.scoring import SAME_EVENT_S, Score, Untold, compare, logged_lines, true_lines
-from referee.game.opening import open_referee, video_setup
+from referee.evaluate.saved_moments import is_saved_moment, unpack
+from referee.evaluate.scoring import SAME_EVENT_S, Score, Withheld, compare, logged_lines, true_lines
+from referee.game.opening import is_audible, open_referee
 from referee.game.playback import play_through
 from referee.log.file import read_log
 from referee.log.lines import Line, line_of
@@ -40,7 +40,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Result:
+class CaseResult:
     case: Case
     score: Score
     warning: str | None = None
@@ -56,7 +56,7 @@ def find_cases(folder: Path, deck: Path | None = None, scratch: Path | None = No
     # Beside NAME.truth.jsonl, NAME.jsonl is what a replay wrote.
     logs = {path: game_name(path) for path in files if path.suffix.lower() == ".jsonl" and path.stem not in truths}
     if scratch:
-        logs |= {unpack(path, scratch / str(n)): path.stem for n, path in enumerate(files) if is_moment(path)}
+        logs |= {unpack(path, scratch / str(n)): path.stem for n, path in enumerate(files) if is_saved_moment(path)}
     cases, warnings = [], []
     for path, name in logs.items():
         log = read_log(path)
@@ -86,7 +86,9 @@ def _files(folder: Path) -> list[Path]:
         raise InputError(f"{folder} cannot be read as a folder: {error.strerror}.") from None
 
 
-def check_cases(cases: Sequence[Case], jobs: int | None = None, without: Collection[Untold] = ()) -> Iterator[Result]:
+def check_cases(
+    cases: Sequence[Case], jobs: int | None = None, without: Collection[Withheld] = ()
+) -> Iterator[CaseResult]:
     """Replays them in `jobs` processes, or in this one if that is 1, and gives the results in order."""
     jobs = min(jobs or min(os.cpu_count() or 1, _USUAL_JOBS), len(cases))
     check = partial(check_case, without=without)
@@ -101,13 +103,13 @@ def check_cases(cases: Sequence[Case], jobs: int | None = None, without: Collect
             raise SetupError("A replay was killed, perhaps for want of memory. Try again with --jobs 1.") from None
 
 
-def check_case(case: Case, without: Collection[Untold] = ()) -> Result:
+def check_case(case: Case, without: Collection[Withheld] = ()) -> CaseResult:
     """The replay is told only what no camera could see: pauses, seats, house rules and, with no deck, marks."""
     from referee.video.footage import Footage
 
     log, video = read_log(case.log), Footage(case.videos, case.speed)
-    setup = replace(log.setup, listening=video_setup(video, (), {}).listening)
-    seated, marked = Untold.SEATS not in without, not case.deck and Untold.DECK not in without
+    setup = replace(log.setup, listening=is_audible(video))
+    seated, marked = Withheld.SEATS not in without, not case.deck and Withheld.DECK not in without
     setup = setup if seated else replace(setup, seats=(), stacks=None)
     unseen = deque(
         told
@@ -118,9 +120,8 @@ def check_case(case: Case, without: Collection[Untold] = ()) -> Result:
     )
     with tempfile.TemporaryDirectory() as scratch:
         events = Path(scratch) / "events.jsonl"
-        with closing(open_referee(setup, None if Untold.DECK in without else case.deck, events)) as referee:
+        with closing(open_referee(setup, None if Withheld.DECK in without else case.deck, events)) as referee:
             for _ in play_through(referee, video.with_sound() if setup.listening else video):
-                referee.pop_finishes()
                 while unseen and unseen[0].t <= referee.now:
                     with suppress(InputError):  # it may name a seat that this replay has not found
                         referee.correct(unseen.popleft())
@@ -131,7 +132,7 @@ def check_case(case: Case, without: Collection[Untold] = ()) -> Result:
     # A game that was resumed goes on past the end of its first recording.
     if any(told.t > referee.now + SAME_EVENT_S for told in log.observations):
         truth, seen = ([line for line in lines if line.get("t", 0) <= referee.now] for lines in (truth, seen))
-    return Result(case, compare(truth, seen, without), video.warning)
+    return CaseResult(case, compare(truth, seen, without), video.warning)
 
 
 def _without_second_thoughts(made: list[Line], log: Path) -> list[Line]:

@@ -42,7 +42,7 @@ class Finding:
     text: str
 
 
-class _Flaw(Exception):
+class _Warning(Exception):
     """A check's way of giving a warning."""
 
 
@@ -68,7 +68,7 @@ def _finding(subject: str, check: Callable[[], str], otherwise: str | None = Non
     """`otherwise` says how a game does without the thing, if it can."""
     try:
         return Finding(subject, Grade.GOOD, check())
-    except _Flaw as flaw:
+    except _Warning as flaw:
         return Finding(subject, Grade.WARNING, str(flaw))
     except SetupError as error:
         text = str(error)
@@ -80,7 +80,7 @@ def _finding(subject: str, check: Callable[[], str], otherwise: str | None = Non
 def _machine() -> str:
     machine = system_module.this_machine()
     if obstacle := system_module.unsupported(machine):
-        raise _Flaw(obstacle)
+        raise _Warning(obstacle)
     system = "macOS" if machine.system == "Darwin" else machine.system
     return f"{system} on {machine.processor}, Python {platform.python_version()}"
 
@@ -123,7 +123,7 @@ def _one_opencv() -> str:
     if not found:
         raise SetupError(f"OpenCV is not installed. To fix that, run:\n{install}")
     # They share their files, so removing one breaks the other.
-    raise _Flaw(
+    raise _Warning(
         f"cv2 comes from {' and '.join(found)}, and should come from {OUR_OPENCV} alone. To fix that, run:\n"
         f"  {_pip()} uninstall -y {' '.join(found)}\n{install}"
     )
@@ -142,7 +142,7 @@ def _hand_model(download: bool) -> str:
     from referee.vision.slap.hand_model import local_hand_model
 
     if not download and local_hand_model() is None:
-        raise _Flaw("Not downloaded yet. With the internet on, run `referee doctor`.")
+        raise _Warning("Not downloaded yet. With the internet on, run `referee doctor`.")
     HandFinder().close()
     return "Loads, and needs no network from now on"
 
@@ -179,11 +179,12 @@ def _sound_device(kind: str) -> str:
 
 
 def _camera(source: str | None) -> str:
-    from referee.video.camera import list_cameras, open_camera
+    from referee.video.camera import open_camera
+    from referee.video.webcam import list_cameras
 
     cameras = list_cameras()
     if source is None and not cameras:
-        raise _Flaw(
+        raise _Warning(
             "None found. Plug in a webcam, or give a phone's stream with --camera ADDRESS. `replay` needs none."
         )
     with open_camera(cameras[0][0] if source is None else source) as camera:
@@ -193,9 +194,9 @@ def _camera(source: str | None) -> str:
         if last is None or camera.fps is None or camera.lost:
             raise SetupError(camera.problem or f"{camera.name} gave too few pictures to time. Check its cable.")
         if camera.warning:
-            raise _Flaw(camera.warning)
+            raise _Warning(camera.warning)
         if last.image.mean() < _DARK_LEVEL:
-            raise _Flaw(f"{camera.name} shows a dark picture. Uncover it, or add light.")
+            raise _Warning(f"{camera.name} shows a dark picture. Uncover it, or add light.")
         height, width = last.image.shape[:2]
         text = f"{camera.name}: {width} by {height} pixels, {camera.fps:.0f} pictures a second"
     if len(cameras) > 1:

@@ -9,10 +9,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from referee.log.fields import is_time
 from referee.log.file import read_lines, read_log
-from referee.log.lines import Line, is_time, line_of
+from referee.log.lines import Line, line_of
 from referee.rules.calls import PATTERN_NAMES
-from referee.rules.game import Game
 from referee.rules.labels import UNKNOWN, is_untold
 from referee.rules.observations import Card, Correction, Slap
 from referee.rules.seats import clock_gap_hours, parse_seats
@@ -44,7 +44,7 @@ _QUESTIONS = ("tie", "unsure", "who_first", "lost_count")
 _NEED_A_DECK = ("thief", "muncher", "munched", "slip_slap")
 
 
-class Untold(StrEnum):
+class Withheld(StrEnum):
     """What a replay can be made to do without, as on a first use."""
 
     DECK = "deck"
@@ -195,13 +195,13 @@ class Score:
         return [pair for pair in self.pairs if pair.kind == kind]
 
 
-def compare(truth: Sequence[Line], seen: Sequence[Line], without: Collection[Untold] = ()) -> Score:
+def compare(truth: Sequence[Line], seen: Sequence[Line], without: Collection[Withheld] = ()) -> Score:
     """Matches the lines of two logs one to one. A call that was later withdrawn still counts: the table heard it."""
     header = next((line for line in truth if line.get("type") == "setup"), {})
     start = header["from"] if is_time(header.get("from")) else SCORED_FROM_S
     late = {(line["call"], line["t"]) for line in truth if _is_late(line)}
     seen, too_many = [line for line in seen if not _is_late(line) or (line["call"], line["t"]) in late], 0
-    if Untold.SEATS in without and header.get("players"):
+    if Withheld.SEATS in without and header.get("players"):
         seen, too_many = _under_true_names(seen, header["players"])
 
     def matched(kind: str, calls: Sequence[str] = (), window_s: tuple[float, float] = _AT_ONCE_S) -> list[_Match]:
@@ -218,7 +218,7 @@ def compare(truth: Sequence[Line], seen: Sequence[Line], without: Collection[Unt
     pairs += [Pair("slap", a, b, bool(a and b and a.get("player") == b.get("player"))) for a, b in slaps]
     for calls, window_s in _GROUPS:
         for a, b in matched("call", calls, window_s):
-            if Untold.DECK in without and a and not b and a["call"] in _NEED_A_DECK:
+            if Withheld.DECK in without and a and not b and a["call"] in _NEED_A_DECK:
                 continue
             pairs.append(Pair("call", a, b, bool(a and b and _same_call(a, b, close))))
     for a, b in matched("call", _REMARKS):
@@ -243,8 +243,7 @@ def logged_lines(path: Path) -> list[Line]:
 def true_lines(path: Path) -> list[Line]:
     """A log as the table corrected it, with the calls that follow from that, for the `truth` side of `compare`."""
     log = read_log(path)
-    game = Game(log.setup, log.observations, self_check=False)
-    game.finish(log.footage_ends_t)
+    game = log.judged(self_check=False)
     # Fields of the file's own, such as a simulated slap's scenario or a card's `until`, are kept.
     logged = logged_lines(path)
     written = {(line["type"], line["t"]): line for line in logged if line.get("type") in ("card", "slap")}

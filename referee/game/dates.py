@@ -26,10 +26,9 @@ def played_on(log: Path, header: Line) -> date:
 
 def filmed_on(video: Path) -> date:
     """By the camera's tag, which survives copying, or else by the file's name or age. Raises `InputError`."""
-    from referee.video.container import open_media
+    from referee.video.container import video_tag
 
-    with open_media(video, "a video") as container:
-        tag = {key.lower(): text for key, text in container.metadata.items()}.get("creation_time", "")
+    tag = video_tag(video, "creation_time")
     with contextlib.suppress(ValueError, OverflowError, OSError):
         if (filmed := datetime.fromisoformat(tag)).year >= _EARLIEST_YEAR:
             return filmed.astimezone().date()

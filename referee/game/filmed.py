@@ -9,7 +9,6 @@ from pathlib import Path
 from referee.base.language import tr
 from referee.log.file import GameLog, read_log
 from referee.log.sources import Sources, found_sources
-from referee.rules.game import Game
 from referee.rules.observations import Card, Sighting
 from referee.video.footage import Footage
 
@@ -26,8 +25,7 @@ class FilmedGame:
         self.sources = sources or found_sources(path, self.log.header)
         self.footage = Footage(self.sources.videos, self.sources.speed)
         self.deck = self.sources.deck if self.sources.deck and os.path.exists(self.sources.deck) else None  # noqa: PTH110
-        self.game = Game(self.log.setup, self.log.observations)
-        self.game.finish(self.log.footage_ends_t)
+        self.game = self.log.judged()
 
 
 def slow_motion_warning(history: Sequence[Sighting]) -> str | None:

@@ -63,8 +63,7 @@ def played_at(log: Path) -> datetime:
 
 
 def summarise(log: GameLog) -> Summary:
-    game = Game(log.setup, log.observations)
-    game.finish(log.footage_ends_t)
+    game = log.judged()
     return Summary(game.state.results, tuple(_good_slaps(log, game)))
 
 

@@ -27,8 +27,8 @@ from referee.rules.state import PlayerState
 
 if TYPE_CHECKING:
     from referee.base.arrays import Image
-    from referee.video.file import Sound
     from referee.video.frame import Frame
+    from referee.video.track import Sound
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -193,7 +193,6 @@ def _calls(
 
     with closing(open_referee(setup, sources.deck, events, tell, sources.videos, sources.speed)) as referee:
         for step in play_through(referee, footage):
-            referee.pop_finishes()
             yield from step.calls
     if referee.log_problem:
         raise InputError(referee.log_problem)

@@ -9,7 +9,7 @@ from referee.rules.calls import Call, is_current
 from referee.rules.observations import Correction, Experience, Listen, Pause
 from referee.sound.microphone import Microphone
 from referee.sound.voice import Voice
-from referee.video.camera import Camera
+from referee.video.capture import Camera
 from referee.video.frame import Frame
 from referee.video.recorder import Recorder
 from referee.video.track import Sound

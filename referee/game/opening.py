@@ -22,8 +22,7 @@ _SILENCE = 1e-4
 
 
 def video_setup(video: "VideoFile | Footage", seats: tuple[Seat, ...], rules: Mapping[str, object]) -> Setup:
-    """A sound track that is silent throughout is no microphone, and a Thief would wait on it in vain."""
-    return replace(Setup.typed(seats, rules), listening=_is_audible(video))
+    return replace(Setup.typed(seats, rules), listening=is_audible(video))
 
 
 def open_referee(
@@ -70,7 +69,8 @@ def with_deck(setup: Setup, labels: Sequence[str], warn: Callable[[str], None]) 
     return replace(setup, unmarked=unmarked)
 
 
-def _is_audible(video: "VideoFile | Footage") -> bool:
+def is_audible(video: "VideoFile | Footage") -> bool:
+    """A sound track that is silent throughout is no microphone, and a Thief would wait on it in vain."""
     from referee.video.footage import Footage
     from referee.video.track import sounds
 

@@ -7,8 +7,8 @@ from referee.rules.calls import Call
 
 if TYPE_CHECKING:  # A log is judged without loading NumPy, OpenCV or PyAV.
     from referee.game.referee import Referee
-    from referee.video.file import Sound
     from referee.video.frame import Frame
+    from referee.video.track import Sound
 
 
 class Step(NamedTuple):
@@ -21,11 +21,17 @@ class Step(NamedTuple):
 
 def play_through(referee: "Referee", footage: Iterable["Frame | Sound"]) -> Iterator[Step]:
     """Hands the footage over a piece at a time, as a camera and a microphone would, and then ends the game."""
+    for piece in footage:
+        yield play(referee, piece)
+    yield Step(None, None, referee.finish())
+
+
+def play(referee: "Referee", piece: "Frame | Sound") -> Step:
+    """Photo finishes are dropped, or they would pile up: those of a filmed game are cut from its footage."""
     from referee.video.frame import Frame
 
-    for piece in footage:
-        if isinstance(piece, Frame):
-            yield Step(piece, None, referee.see(piece))
-        else:
-            yield Step(None, piece, referee.hear(piece.t, piece.samples))
-    yield Step(None, None, referee.finish())
+    if not isinstance(piece, Frame):
+        return Step(None, piece, referee.hear(piece.t, piece.samples))
+    calls = referee.see(piece)
+    referee.pop_finishes()
+    return Step(piece, None, calls)

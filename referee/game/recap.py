@@ -20,6 +20,7 @@ from referee.rules.timeline import Ruling
 _time = attrgetter("t")
 SLIPS = ("slip_slap", "forgiven")
 _WINS = (*PATTERN_NAMES, "takes")
+AWARDS = (*_WINS, "munched")  # the calls that give a pile
 _ON_A_PATTERN = (*PATTERN_NAMES, "tie", "who_first", "who_shouted")
 
 
@@ -62,8 +63,7 @@ class Recap:
 
 def recaps(log: GameLog) -> list[Recap]:
     """One for each deal. A log in which no card was flipped has one too, with the players as they sat down."""
-    game = Game(log.setup, log.observations)
-    game.finish(log.footage_ends_t)
+    game = log.judged()
     state, history = game.state, game.history()
     calls = sorted(game.calls, key=_time)
     events = Record(log.setup, log.observations).events

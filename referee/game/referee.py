@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from referee.base.errors import InputError
 from referee.base.paths import tuned_networks
-from referee.game.senses import Ears, Eyes
+from referee.game.protocols import ListenerLike, WatcherLike
 from referee.log.file import GameLog, read_log
 from referee.log.lines import checked
 from referee.log.writer import LogWriter
@@ -65,8 +65,8 @@ class Referee:
         faces: Faces | None,
         log_path: Path | None = None,
         *,
-        watcher: Eyes | None = None,
-        listener: Ears | None = None,
+        watcher: WatcherLike | None = None,
+        listener: ListenerLike | None = None,
         extra: Mapping[str, object] | None = None,
         past: GameLog | None = None,
         finished: bool = False,
@@ -95,12 +95,10 @@ class Referee:
             self._catch_up(past, finished)
 
     @classmethod
-    def resume(
-        cls, log_path: Path, faces: Faces | None, *, watcher: Eyes | None = None, listener: Ears | None = None
-    ) -> Self:
+    def resume(cls, log_path: Path, faces: Faces | None, *, watcher: WatcherLike | None = None) -> Self:
         """Goes on with the game in a log, adding to it. The next frame follows on from its last line."""
         past = read_log(log_path)
-        return cls(past.setup, faces, log_path, watcher=watcher, listener=listener, past=past)
+        return cls(past.setup, faces, log_path, watcher=watcher, past=past)
 
     def run_up(self, frame: Frame) -> None:
         """Shows vision a frame of the past, so that a resumed video has no seam. Frames then keep the log's clock."""
@@ -351,14 +349,14 @@ def _tidy(seen: Seen) -> Seen:
     return replace(seen, **values)
 
 
-def _make_watcher(faces: Faces | None, seats: tuple[Seat, ...] | None) -> Eyes:
+def _make_watcher(faces: Faces | None, seats: tuple[Seat, ...] | None) -> WatcherLike:
     from referee.cards.deck.faces import Faces
     from referee.vision.watcher import Watcher
 
     return Watcher(Faces(None) if faces is None else faces, seats)
 
 
-def _make_listener(seats: tuple[Seat, ...]) -> Ears:
+def _make_listener(seats: tuple[Seat, ...]) -> ListenerLike:
     from referee.sound.listener import Listener
     from referee.sound.taught import speakers_at_table
 

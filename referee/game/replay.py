@@ -23,8 +23,7 @@ def judge_log(
 ) -> tuple[Game, list[str]]:
     """The finished game, and warnings about the file. `seats` and `rules` take the place of the log's own."""
     log = changed_log(path, seats, rules or {})
-    game = Game(log.setup, log.observations)
-    game.finish(log.footage_ends_t)
+    game = log.judged()
     for number, observation in zip(log.line_numbers, log.observations, strict=True):
         if cause := game.refusal(observation):
             log.warn(f'{path}, line {number}: the correction "{line_of(observation)["action"]}" was refused. {cause}')

@@ -1,4 +1,4 @@
-"""Goes through a corrected log in order of time, to show the game as it stood at each moment."""
+"""Goes through a corrected log in order of time, to show the game as it stood at any time."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -11,8 +11,8 @@ from referee.rules.record import Record, in_force
 from referee.rules.timeline import Corrected
 
 if TYPE_CHECKING:  # A log is judged without loading NumPy, OpenCV or PyAV.
-    from referee.video.file import Sound
     from referee.video.frame import Frame
+    from referee.video.track import Sound
 
 
 class Retelling:

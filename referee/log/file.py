@@ -13,12 +13,12 @@ from typing import Any
 from referee.base.errors import InputError, nearest, quote
 from referee.base.language import tr
 from referee.base.text import read_text
+from referee.log.fields import is_time
 from referee.log.lines import (
     CORRECTIONS,
     MISSPELT_LIKENESS,
     SEEN,
     Line,
-    is_time,
     misspelling,
     read_call,
     read_observation,
@@ -26,6 +26,7 @@ from referee.log.lines import (
 )
 from referee.log.order import judging_order
 from referee.rules.calls import Call, identity
+from referee.rules.game import Game
 from referee.rules.observations import Join, Observation, SeatFound, Shout, Sighting
 from referee.rules.seats import Seat, clock_gap_hours, name_key, same_name
 from referee.rules.setup import Setup
@@ -61,6 +62,12 @@ class GameLog:
         """Of everybody who sat at the table."""
         newcomers = (each.player for each in self.observations if isinstance(each, SeatFound | Join))
         return list(dict.fromkeys((*(seat.name for seat in self.setup.seats), *newcomers)))
+
+    def judged(self, *, self_check: bool = True) -> Game:
+        """The game, judged afresh to the end of its footage."""
+        game = Game(self.setup, self.observations, self_check=self_check)
+        game.finish(self.footage_ends_t)
+        return game
 
     def warn(self, text: str) -> None:
         if len(self.warnings) < MAX_WARNINGS:

@@ -2,37 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import MISSING, fields
-from functools import cache
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, cast, get_args, get_type_hints
-
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    StrictBool,
-    StrictInt,
-    StrictStr,
-    TypeAdapter,
-    ValidationError,
-)
+from typing import Any, TypeAlias, cast
 
 from referee.base.errors import InputError, nearest, quote
 from referee.base.language import tr
+from referee.log.fields import FORMS, form_of, is_time
 from referee.rules import observations as told
 from referee.rules.calls import Call
 from referee.rules.house import HouseRules
-from referee.rules.labels import MAX_LABEL_CHARS, UNKNOWN, normalise_label
+from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Observation
-from referee.rules.rule_parsing import MAX_CARDS, split_rules
-from referee.rules.seats import COLOURS, clean_name, format_seats, parse_seats
+from referee.rules.seats import format_seats, parse_seats
 from referee.rules.setup import Setup
 
 Line: TypeAlias = dict[str, Any]
 
 VERSION = 1
-MAX_T_S = 1e7  # nearly four months, and far short of a date given in seconds
-MAX_HANDS = 24
-MAX_TALLY = 1_000_000
 # How alike a key must be to a missing one, from 0 to 1, to pass for a misspelling and not for a field of a later day.
 MISSPELT_LIKENESS = 0.72
 
@@ -119,7 +104,7 @@ def read_setup(line: Line, warn: Callable[[str], None]) -> Setup:
             if key == "players":
                 raise InputError(hint)
             warn(hint)
-    given = {key: _FORMS[key].read(key, line[key]) for key in SETUP_KEYS[2:] if line.get(key) is not None}
+    given = {key: FORMS[key].read(key, line[key]) for key in SETUP_KEYS[2:] if line.get(key) is not None}
     return Setup(
         parse_seats(given["players"]) if given.get("players", "").strip() else (),
         HouseRules().changed(given.get("rules", {})),
@@ -137,7 +122,7 @@ def read_observation(kind: type[Observation], line: Line, warn: Callable[[str], 
     for field in declared:
         name, value = field.name, line.get(field.name)
         if value is not None:
-            values[name] = _form(cast(type, kind), name).read(name, value)
+            values[name] = form_of(cast(type, kind), name).read(name, value)
             continue
         hint = name not in line and misspelling(line, name, ("type", "action", *(each.name for each in declared)))
         if hint and (field.default is MISSING or name == "player"):
@@ -173,10 +158,6 @@ def read_call(line: Line) -> Call | None:
     return Call(line["t"], call, player, at, text, count, speech=speech, head_start=head_start)
 
 
-def is_time(value: object) -> bool:
-    return _MEASURE.read("t", value) is not None
-
-
 def misspelling(line: Line, key: str, known: tuple[str, ...]) -> str | None:
     """A sentence that names the key which was probably meant to be `key`."""
     if key in line:
@@ -184,109 +165,3 @@ def misspelling(line: Line, key: str, known: tuple[str, ...]) -> str | None:
     strangers = {other.strip(): other for other in line if other not in known}
     typed = nearest(key, strangers, MISSPELT_LIKENESS)
     return typed and tr('there is no "{key}". Is {typed} meant to be "{key}"?', key=key, typed=quote(strangers[typed]))
-
-
-class _Form(NamedTuple):
-    """What a field may hold. With no words for what is `wanted`, a value that makes no sense is only dropped."""
-
-    adapter: TypeAdapter[Any]
-    wanted: Callable[[], str] | None
-
-    def read(self, key: str, value: object) -> Any:
-        try:
-            return self.adapter.validate_python(value)
-        except ValidationError as error:
-            if self.wanted is None:
-                return None
-            raise InputError(
-                tr(
-                    '"{key}" must be {wanted}, not {value}.',
-                    key=key,
-                    wanted=self.wanted(),
-                    value=quote(error.errors()[0]["input"]),
-                )
-            ) from None
-
-
-@cache
-def _form(kind: type, name: str) -> _Form:
-    """A field that has no entry below takes the choices that its observation declares."""
-    if name in _FORMS:
-        return _FORMS[name]
-    choices = get_type_hints(kind)[name]
-    return _Form(TypeAdapter(choices), lambda: tr("one of {choices}", choices=", ".join(map(str, get_args(choices)))))
-
-
-def _between(least: float, most: float) -> _Form:
-    adapter = TypeAdapter[float](Annotated[float, Field(strict=True, ge=least, le=most)])
-    return _Form(adapter, lambda: tr("a number from {least} to {most}", least=least, most=most))
-
-
-def _cards_wanted() -> str:
-    return tr("a whole number of cards from 0 to {most}", most=MAX_CARDS)
-
-
-def _split_if_typed(rules: object) -> object:
-    is_typed = isinstance(rules, list) and all(isinstance(entry, str) for entry in rules)
-    return split_rules(cast(list[str], rules)) if is_typed else rules
-
-
-_Number = Annotated[float, Field(strict=True, ge=0)]
-_Trimmed = Annotated[StrictStr, AfterValidator(str.strip), Field(min_length=1)]
-_Time = Annotated[_Number, Field(le=MAX_T_S), AfterValidator(lambda t: round(t, 6))]
-_Clock = Annotated[_Number, Field(le=12), AfterValidator(lambda hours: hours % 12)]
-_Count = Annotated[_Number, Field(le=MAX_CARDS, multiple_of=1), AfterValidator(round)]
-_Tally = Annotated[_Number, Field(le=MAX_TALLY, multiple_of=1), AfterValidator(round)]
-_Colour = Annotated[int, Field(ge=0, lt=COLOURS)]
-_Label = Annotated[_Trimmed, Field(max_length=MAX_LABEL_CHARS), AfterValidator(normalise_label)]
-_Name = Annotated[_Trimmed, AfterValidator(lambda name: clean_name(name))]
-_Order = Annotated[
-    list[_Name | None], Field(max_length=MAX_HANDS), AfterValidator(lambda names: tuple(filter(None, names)))
-]
-_Rules = Annotated[dict[Any, Any], BeforeValidator(_split_if_typed)]
-_Measure = Annotated[StrictInt, Field(ge=0, le=MAX_T_S)] | Annotated[_Number, Field(le=MAX_T_S)]
-_Measures = Annotated[tuple[_Measure, ...], Field(max_length=MAX_HANDS)]
-
-_MEASURE = _Form(TypeAdapter(_Measure), None)  # a call can be made without one
-_FORMS: dict[str, _Form] = {
-    **dict.fromkeys(
-        ("t", "target"),
-        _Form(TypeAdapter(_Time), lambda: tr("a number of seconds from 0 to {most}", most=round(MAX_T_S))),
-    ),
-    **dict.fromkeys(("player", "other"), _Form(TypeAdapter(_Name), lambda: tr("a player's name"))),
-    **dict.fromkeys(
-        ("card", "face", "label", "left_over"),
-        _Form(TypeAdapter(_Label), lambda: tr("a label of 1 to {most} characters", most=MAX_LABEL_CHARS)),
-    ),
-    **dict.fromkeys(
-        ("margin_ms", "confidence", "flipper_confidence", "touch_confidence", "order_confidence"), _MEASURE
-    ),
-    **dict.fromkeys(
-        ("reason", "rule", "value"), _Form(TypeAdapter(Annotated[Any, AfterValidator(str)]), lambda: tr("text"))
-    ),
-    **dict.fromkeys(
-        ("paused", "seats", "listening", "present", "humble"),
-        _Form(TypeAdapter(StrictBool), lambda: tr("true or false")),
-    ),
-    **dict.fromkeys(("lags_ms", "spreads_ms"), _Form(TypeAdapter(_Measures), None)),
-    "by": _Form(TypeAdapter(Literal[-1, 1]), lambda: tr("one of {choices}", choices="-1, 1")),
-    "order": _Form(TypeAdapter(_Order), lambda: tr("a list of at most {most} names", most=MAX_HANDS)),
-    "clock": _Form(TypeAdapter(_Clock), lambda: tr("a number of hours from 0 to 12")),
-    "stack_clocks": _Form(TypeAdapter(Annotated[tuple[_Clock, ...], Field(max_length=MAX_HANDS)]), None),
-    "cards": _Form(TypeAdapter(_Count), _cards_wanted),
-    **dict.fromkeys(
-        ("flips_asked", "flips_seen", "slaps_asked", "slaps_seen", "slaps_misnamed", "right", "wrong"),
-        _Form(TypeAdapter(_Tally), lambda: tr("a whole number from 0 to {most}", most=MAX_TALLY)),
-    ),
-    "colour": _Form(TypeAdapter(_Colour), None),
-    "colours": _Form(TypeAdapter(dict[StrictStr, _Colour]), None),
-    **dict.fromkeys(("doubt", "offset"), _between(-100, 100)),
-    "temperature": _between(0.01, 100),
-    "unmarked": _Form(TypeAdapter(tuple[_Label, ...]), lambda: tr("a list of labels")),
-    "players": _Form(TypeAdapter(StrictStr), lambda: tr('text such as "Ann@6,Bo@12"')),
-    "rules": _Form(TypeAdapter(_Rules), lambda: tr("an object such as {example}", example='{"penalty": "bottom"}')),
-    "stacks": _Form(
-        TypeAdapter(dict[_Name, _Count]),
-        lambda: tr("an object such as {example}, each with {cards}", example='{"Ann": 27}', cards=_cards_wanted()),
-    ),
-}

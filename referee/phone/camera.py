@@ -10,13 +10,13 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.language import tr
-from referee.phone.allowance import Allowance
 from referee.phone.decoding import Decoding
 from referee.phone.parcel import Kind, Parcel, Part
+from referee.phone.rate_limit import RateLimit
 from referee.sound.resample import Resampler
-from referee.video.capture import Camera
+from referee.video.capture import LEAST_STEP_S, Camera
 from referee.video.frame import Frame
-from referee.video.stream import Timeline
+from referee.video.stream import ClockSync
 from referee.video.track import SOUND_RATE_HZ
 
 MAX_PICTURES_PER_S = 125
@@ -26,7 +26,6 @@ _SILENT_S = _BURST_S + 0.1  # with no picture for this long, the phone has dropp
 _CATCHING_UP_S = 3.0
 _BURST_FRAMES = 110  # that and the usual half second at 60 a second, and the bound on memory
 _JUMP_S = 5.0  # a clock that gains this much on ours was set, and has not drifted
-_LEAST_STEP_S = 0.001
 
 
 class PhoneCamera(Camera):
@@ -43,10 +42,10 @@ class PhoneCamera(Camera):
         self._seen_from: int | None = 0
         self._receiving = threading.Lock()
         self._decoding = Decoding()
-        self._pictures = Allowance(MAX_PICTURES_PER_S, 2 * MAX_PICTURES_PER_S)
+        self._pictures = RateLimit(MAX_PICTURES_PER_S, 2 * MAX_PICTURES_PER_S)
         self._run: int | None = None
         self._past_runs: deque[int] = deque(maxlen=32)
-        self._timeline = Timeline()
+        self._sync = ClockSync()
         self._shift_s = 0.0  # from the phone's clock to the frames'
         self._last_t = self._sound_taken_s = self._seen_at = -math.inf
         self._bursts: deque[tuple[float, float]] = deque(maxlen=256)  # when each came, and how late its first picture
@@ -84,7 +83,7 @@ class PhoneCamera(Camera):
             # The parcel that was caught in an outage comes at its end, and is from before the gap.
             stale = self.lost and arrived_at - (self._zero_s or 0.0) - parcel.sent_s - self._shift_s > _BURST_S
             # The network's delays and the clocks' drift move our idea of the present, and never a frame's time.
-            sent_at = self._timeline.taken(arrived_at, parcel.sent_s)
+            sent_at = self._sync.taken(arrived_at, parcel.sent_s)
             self._zero_s, self.lag_s = sent_at - parcel.sent_s - self._shift_s, arrived_at - sent_at
             with self._changed:
                 self._bursts.append((arrived_at, self.lag_s + parcel.sent_s - parcel.parts[0].taken_s))
@@ -109,9 +108,9 @@ class PhoneCamera(Camera):
         """A phone's clock starts again with its page, and may stand still while it sleeps. Ours measures the break."""
         first_s = min(part.taken_s for part in parcel.parts)
         first_t = 0.0 if self._zero_s is None else arrived_at - self._zero_s - (parcel.sent_s - first_s)
-        self._shift_s = max(first_t, self._last_t + _LEAST_STEP_S) - first_s
+        self._shift_s = max(first_t, self._last_t + LEAST_STEP_S) - first_s
         self._zero_s = arrived_at - parcel.sent_s - self._shift_s
-        self._timeline, self._sound_taken_s = Timeline(), -math.inf
+        self._sync, self._sound_taken_s = ClockSync(), -math.inf
 
     def _see(self, part: Part, *, stale: bool) -> None:
         for taken_s, image in self._decoding.images(part):

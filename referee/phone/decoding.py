@@ -10,7 +10,7 @@ from av.video.codeccontext import VideoCodecContext
 from referee.base.arrays import Image
 from referee.phone.orientation import Orientation
 from referee.phone.parcel import Kind, Part
-from referee.video.picture import Developer
+from referee.video.picture import Converter
 
 MAX_PICTURE_PIXELS = 1920 * 1088  # we ask for less than half of this
 _CODECS = {Kind.H264: "h264", Kind.VP8: "vp8"}
@@ -24,8 +24,8 @@ class Decoding:
         self._codec: VideoCodecContext | None = None
         self._number = -1
         self._orientation = Orientation()
-        self._first: Developer | None = None
-        self._developer: tuple[tuple[int, int], Developer] | None = None
+        self._first: Converter | None = None
+        self._converter: tuple[tuple[int, int], Converter] | None = None
 
     @property
     def wants_key(self) -> bool:
@@ -57,20 +57,20 @@ class Decoding:
             if frame.is_corrupt or frame.pts is None:
                 self._codec = None
                 return
-            yield frame.pts / _TICKS_PER_S, self._develop(frame)
+            yield frame.pts / _TICKS_PER_S, self._convert(frame)
 
-    def _develop(self, frame: av.VideoFrame) -> Image:
+    def _convert(self, frame: av.VideoFrame) -> Image:
         """A phone that lies flat swings between upright and sideways by itself. Its picture keeps its shape."""
         size = frame.width, frame.height
-        swung = self._developer is not None and self._developer[0] != size
-        if self._developer is None or swung:
-            self._developer = size, Developer(frame)
-        self._first = self._first or Developer(frame)
-        image, (width, height) = self._developer[1].develop(frame), self._first.size
+        swung = self._converter is not None and self._converter[0] != size
+        if self._converter is None or swung:
+            self._converter = size, Converter(frame)
+        self._first = self._first or Converter(frame)
+        image, (width, height) = self._converter[1].convert(frame), self._first.size
         if (frame.width - frame.height) * (width - height) < 0:
             image = cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE if width > height else cv2.ROTATE_90_CLOCKWISE)
         if image.shape[:2] != (height, width):
-            image = self._first.develop(av.VideoFrame.from_ndarray(image, "bgr24"))
+            image = self._first.convert(av.VideoFrame.from_ndarray(image, "bgr24"))
         return self._orientation.upright(image, swung=swung)
 
 

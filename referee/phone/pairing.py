@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from referee.base.errors import InputError
 from referee.base.language import tr
-from referee.phone.allowance import Allowance
+from referee.phone.rate_limit import RateLimit
 
 Role: TypeAlias = Literal["camera", "screen"]
 
@@ -18,14 +18,14 @@ MAX_SCREENS = 6  # one for each player
 MAX_REQUESTS_PER_S = 150  # a camera makes one for each picture and each piece of sound, at most
 MAX_BYTES_PER_S = 4 * 2**20  # four times what a camera sends
 _BURST_S = 2
-_SECRET_BYTES = 16
+SECRET_BYTES = 16
 _HERE_S = 3.0  # a device asks for something every second at least
 
 
 @dataclass(frozen=True)
 class Code:
     role: Role
-    secret: str = field(default_factory=lambda: secrets.token_urlsafe(_SECRET_BYTES), repr=False)
+    secret: str = field(default_factory=lambda: secrets.token_urlsafe(SECRET_BYTES), repr=False)
     made_at: float = field(default_factory=lambda: time.monotonic())
 
     @property
@@ -43,10 +43,10 @@ class Device:
     role: Role
     kind: str  # such as "iPhone"
     address: str
-    key: str = field(default_factory=lambda: secrets.token_urlsafe(_SECRET_BYTES), repr=False)
+    key: str = field(default_factory=lambda: secrets.token_urlsafe(SECRET_BYTES), repr=False)
     seen_at: float = -math.inf
-    requests: Allowance = field(default_factory=lambda: Allowance(MAX_REQUESTS_PER_S, MAX_REQUESTS_PER_S * _BURST_S))
-    volume: Allowance = field(default_factory=lambda: Allowance(MAX_BYTES_PER_S, MAX_BYTES_PER_S * _BURST_S))
+    requests: RateLimit = field(default_factory=lambda: RateLimit(MAX_REQUESTS_PER_S, MAX_REQUESTS_PER_S * _BURST_S))
+    volume: RateLimit = field(default_factory=lambda: RateLimit(MAX_BYTES_PER_S, MAX_BYTES_PER_S * _BURST_S))
 
     @property
     def here(self) -> bool:
@@ -91,7 +91,7 @@ class Pairing:
         """
         with self._lock:
             code = self.code
-            if code is None or code.expired or not _same(secret, code.secret):
+            if code is None or code.expired or not is_secret(secret, code.secret):
                 return None
             if code.role == "camera" and not can_film:
                 raise InputError(
@@ -111,7 +111,7 @@ class Pairing:
 
     def holder(self, key: str) -> Device | None:
         """The device that was given this key, which has thereby been seen."""
-        device = next((device for device in self.devices if _same(key, device.key)), None)
+        device = next((device for device in self.devices if is_secret(key, device.key)), None)
         if device:
             device.seen_at = time.monotonic()
         return device
@@ -123,12 +123,12 @@ class Pairing:
                     self._drop(device)
 
     def was_removed(self, key: str) -> bool:
-        return any(_same(key, removed) for removed in self._removed_keys)
+        return any(is_secret(key, removed) for removed in self._removed_keys)
 
     def _drop(self, device: Device) -> None:
         self.devices = tuple(each for each in self.devices if each is not device)
         self._removed_keys = (*self._removed_keys[-MAX_SCREENS:], device.key)
 
 
-def _same(given: str, secret: str) -> bool:
+def is_secret(given: str, secret: str) -> bool:
     return given.isascii() and secrets.compare_digest(given, secret)

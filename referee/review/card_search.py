@@ -30,13 +30,13 @@ _BEFORE_S = 0.4  # a card is still in the air this long before it lands
 _CARDS_TRIED = 5  # for the place of the pile
 _PLACE_HOLDS_S = 8.0
 _NEAR_WIDTHS, _ROUND_WIDTHS = 0.9, 4.0  # how far from the last card one may land, and how much is searched for it
-_SURE_SCORE = 0.6
+SURE_SCORE = 0.6  # of the finder
 _NEW_LEVELS = 12  # a card that has just landed differs by this much from what lay there
 _MIDDLE_SHARE = 0.15  # of the shorter side: a card's width, if no card could be found
 
 
 @dataclass(frozen=True)
-class Place:
+class PilePlace:
     """Where the pile is, and a card's width, in pixels."""
 
     centre: tuple[float, float]
@@ -59,8 +59,8 @@ class CardView:
     by: Literal["deck", "finder"]
 
     @property
-    def place(self) -> Place:
-        return Place(*centre_and_width(self.outline))
+    def place(self) -> PilePlace:
+        return PilePlace(*centre_and_width(self.outline))
 
 
 class CardSearch:
@@ -74,10 +74,10 @@ class CardSearch:
         self._cards = [event for event in history if isinstance(event, Card)]
         self._last: CardView | None = None
 
-    def place_at(self, t: float) -> Place:
+    def place_at(self, t: float) -> PilePlace:
         """The middle of the picture if no card about then can be found."""
         width, height = self._footage.size
-        return self._found_place(t) or Place((width / 2, height / 2), _MIDDLE_SHARE * min(width, height))
+        return self._found_place(t) or PilePlace((width / 2, height / 2), _MIDDLE_SHARE * min(width, height))
 
     def find(self, card: Card) -> CardView | None:
         """The clearest sight of this card while it was on top, if there was any."""
@@ -107,7 +107,7 @@ class CardSearch:
     def close(self) -> None:
         self._scrubber.close()
 
-    def _found_place(self, t: float) -> Place | None:
+    def _found_place(self, t: float) -> PilePlace | None:
         if self._last and abs(self._last.frame.t - t) < _PLACE_HOLDS_S:
             return self._last.place
         cards = sorted(self._cards, key=lambda card: abs(card.t - t))[:_CARDS_TRIED]
@@ -119,7 +119,7 @@ class CardSearch:
                     if label == card.card != UNKNOWN:
                         self._last = CardView(frame, found.outline, "finder")
                         return self._last.place
-                    if found.score > _SURE_SCORE and label != BACK:
+                    if found.score > SURE_SCORE and label != BACK:
                         newest.append(
                             (self._novelty(frame, found.outline, card), CardView(frame, found.outline, "finder"))
                         )
@@ -143,14 +143,14 @@ class CardSearch:
     def _beneath(self, card: Card) -> str | None:
         return next((other.card for other in reversed(self._cards) if other.t < card.t), None)
 
-    def _near(self, frame: Frame, place: Place) -> list[Found]:
+    def _near(self, frame: Frame, place: PilePlace) -> list[Found]:
         side_px = round(_ROUND_WIDTHS * place.width_px)
         to_frame = place.to_frame(_ROUND_WIDTHS, side_px)
         finds = self.finder.find(place.close_up(frame.image, _ROUND_WIDTHS, side_px), place.width_px)
         return [
             Found(outline, found.score, *centre_and_width(outline))
             for found in finds
-            if found.score > _SURE_SCORE
+            if found.score > SURE_SCORE
             and math.dist(centre_and_width(outline := moved(found.outline, to_frame))[0], place.centre)
             < _NEAR_WIDTHS * place.width_px
         ]

@@ -21,7 +21,7 @@ from referee.evaluate.checking import Case
 from referee.game.filmed import FilmedGame
 from referee.log.lines import Line, line_of
 from referee.log.sources import Sources, fingerprint
-from referee.review.card_search import CardSearch, CardView
+from referee.review.card_search import SURE_SCORE, CardSearch, CardView
 from referee.review.clips import close_ups, write_clip
 from referee.review.questions import answered
 from referee.review.saved_moment import retimed
@@ -29,7 +29,7 @@ from referee.rules.observations import Card, Slap
 
 SPAN_WIDTHS, SIDE_PX = 3.6, 320
 _OUTLINE_POINTS = 32
-_OTHER_CARD_SCORE, _APART = 0.6, 0.05  # a stack beside the pile is a card too, and must not be taught as table
+_APART = 0.05  # a stack beside the pile is a card too, and must not be taught as table
 _KEPT_OUT_SHARE = 0.2
 _BEFORE_SLAP_S, _AFTER_SLAP_S = 0.7, 1.0
 _OURS = {"data.yaml", "labels.jsonl", "slaps.jsonl", "images", "labels", "slaps"}
@@ -124,7 +124,7 @@ def _picture(view: CardView, search: CardSearch) -> tuple[Image, list[Points]]:
     image = view.place.close_up(view.frame.image, SPAN_WIDTHS, SIDE_PX)
     top = moved(view.outline, np.linalg.inv(view.place.to_frame(SPAN_WIDTHS, SIDE_PX)))
     finds = search.finder.find(image, SIDE_PX / SPAN_WIDTHS)
-    others = [each.outline for each in finds if each.score > _OTHER_CARD_SCORE and overlap(each.outline, top) < _APART]
+    others = [each.outline for each in finds if each.score > SURE_SCORE and overlap(each.outline, top) < _APART]
     return image, [top, *others]
 
 

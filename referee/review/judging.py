@@ -8,6 +8,7 @@ from typing import Self
 
 from referee.base.errors import RefereeError
 from referee.cards.deck.faces import Faces
+from referee.game.playback import play
 from referee.game.referee import RESUME_GAP_S, Referee
 from referee.log.file import GameLog
 from referee.rules.hint import Hint
@@ -34,7 +35,7 @@ class Judging:
     @classmethod
     def reopen(cls, path: Path, log: GameLog, footage: Footage, faces: Faces) -> Self:
         if log.footage_ends_t < math.inf:
-            return cls(Referee(log.setup, faces, path, watcher=_Blind(), past=log, finished=True), None)
+            return cls(Referee(log.setup, faces, path, watcher=_NoWatcher(), past=log, finished=True), None)
         # An answer is dated later than this, and what was then still being decided is not in the log.
         seen_t = max((each.t for each in log.observations if isinstance(each, Card | Slap | Take)), default=None)
         past = replace(log, last_t=-RESUME_GAP_S if seen_t is None else seen_t)
@@ -57,22 +58,18 @@ class Judging:
             for piece in footage.with_sound(start_t) if referee.setup.listening else footage.frames_from(start_t):
                 if self._stopping.is_set():
                     return
-                if logged_until_t is not None and piece.t <= logged_until_t:
-                    if isinstance(piece, Frame):
-                        referee.run_up(piece)
+                if logged_until_t is None or piece.t > logged_until_t:
+                    play(referee, piece)
                 elif isinstance(piece, Frame):
-                    referee.see(piece)
-                    referee.pop_finishes()
-                else:
-                    referee.hear(piece.t, piece.samples)
+                    referee.run_up(piece)
             referee.finish()
             self.problem, self.done = footage.warning, True
         except RefereeError as error:  # The file has gone.
             self.problem = str(error)
 
 
-class _Blind:
-    """Eyes for a game whose footage has all been judged, so that no model is loaded."""
+class _NoWatcher:
+    """For a game whose footage has all been judged, so that no model is loaded."""
 
     horizon, view = math.inf, View()
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from referee.rules import observations as told
 from referee.rules.calls import Call
-from referee.rules.doubt import SURE
+from referee.rules.doubt import SURE, doubt_of
 from referee.rules.labels import UNKNOWN
 from referee.rules.observations import Card, Gap, Sighting, Slap, Take
 from referee.rules.timeline import DOUBTFUL_CARD, TARGET_SLACK_S
@@ -18,7 +18,7 @@ _ALWAYS_ASKED = 0.5  # what is more likely wrong than right is asked, however ma
 _UNSTATED_GAP = 0.5  # the chance that a card went unseen in a gap that does not say
 _UNCALLED_TAKE = 0.4  # that a slap went unseen, when the pile is taken with no call
 _AGAINST_THE_CALL = 0.5  # that the referee was wrong, when the table does other than it called
-_PATTERN_CARDS = 3
+PATTERN_CARDS = 3  # a Slamwich is three cards
 _FLIP_S = 0.35  # a card is in the air, and on show, for this long before it lands
 LONGEST_GAP_S = 4.0  # that is shown for a card which may have gone unseen
 
@@ -92,11 +92,11 @@ def _doubts(events: Sequence[Sighting | Gap], calls: Sequence[Call], settled: An
         least = _AGAINST_THE_CALL if event in disputed else 0.0
         since_t = max(last.t if last else 0.0, event.t - LONGEST_GAP_S)
         if isinstance(event, Card):
-            face = 1.0 if event.card == UNKNOWN and not settled.has("card", event.t) else _doubt(event.confidence)
-            face, flipper = max(face, least), _doubt(event.flipper_confidence)
+            face = 1.0 if event.card == UNKNOWN and not settled.has("card", event.t) else doubt_of(event.confidence)
+            face, flipper = max(face, least), doubt_of(event.flipper_confidence)
             yield Question("face" if face >= flipper else "flipper", event.t, 1 - (1 - face) * (1 - flipper), since_t)
         elif isinstance(event, Slap) and not settled.has("slap", event.t):
-            chance = 1 - (1 - _doubt(event.confidence)) * (1 - _doubt(event.touch_confidence))
+            chance = 1 - (1 - doubt_of(event.confidence)) * (1 - doubt_of(event.touch_confidence))
             if ("who_shouted", event.t) in called:
                 yield Question("shouter", event.t, 1.0, since_t)
             elif ("unsure", event.t) in called or ("who_first", event.t) in called:
@@ -125,7 +125,7 @@ def _disputed(
     slap: Slap | None = None
     for event in events:
         if isinstance(event, Card):
-            pile, slap = [event, *pile[: _PATTERN_CARDS - 1]], None
+            pile, slap = [event, *pile[: PATTERN_CARDS - 1]], None
         elif isinstance(event, Slap):
             slap = slap or event
         elif isinstance(event, Take):
@@ -133,9 +133,5 @@ def _disputed(
                 if ("slip_slap", slap.t) not in called:
                     yield slap
                 elif unasked := [card for card in pile if not settled.has("card", card.t)]:
-                    yield max(unasked, key=lambda card: round(_doubt(card.confidence), 2))
+                    yield max(unasked, key=lambda card: round(doubt_of(card.confidence), 2))
             pile, slap = [], None
-
-
-def _doubt(confidence: float | None) -> float:
-    return 0.0 if confidence is None else max(0.0, 1 - confidence)

@@ -14,12 +14,13 @@ import cv2
 from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.cards.deck.folder import inspect_deck
-from referee.evaluate.packed import LOG_NAME
+from referee.evaluate.saved_moments import LOG_NAME
 from referee.game.filmed import FilmedGame
 from referee.game.retelling import Retelling
 from referee.log.writer import LogWriter
 from referee.review.card_search import CardSearch
 from referee.review.clips import close_ups, write_clip
+from referee.review.questions import PATTERN_CARDS
 from referee.rules.house import amount_for
 from referee.rules.observations import Card, Overrule, Shout, Sighting, Slap, Take
 from referee.rules.record import Record
@@ -28,8 +29,7 @@ from referee.rules.setup import Setup
 from referee.rules.timeline import Ruling
 
 CLIP_NAME = "moment.mp4"
-_CARDS_BEFORE = 3  # a Slamwich is three cards
-_LEAD_S = 0.9  # before the first of them: a flip, and a moment to find the pile in
+_LEAD_S = 0.9  # before a pattern's first card: a flip, and time to find the pile in
 _MOST_BEFORE_S, _AFTER_S = 8.0, 2.0
 _BETWEEN_S = 0.5  # a clip does not start or end this near an event, whose hand it would cut in two
 
@@ -70,7 +70,7 @@ def save_moment(filmed: FilmedGame, t: float) -> SavedMoment:
 def _stretch(history: Sequence[Sighting], t: float) -> tuple[float, float]:
     taken_t = max((each.t for each in history if isinstance(each, Take) and each.t < t - _AFTER_S), default=0.0)
     cards = [each.t for each in history if isinstance(each, Card) and max(taken_t, t - _MOST_BEFORE_S) < each.t <= t]
-    first_t = min(cards[-_CARDS_BEFORE:], default=t)
+    first_t = min(cards[-PATTERN_CARDS:], default=t)
     before_t = max((each.t for each in history if 0 < each.t < first_t), default=-_LEAD_S)
     start_t = max(first_t - _LEAD_S, (before_t + first_t) / 2 - 0.1, 0.0)
     end_t = t + _AFTER_S

@@ -12,7 +12,7 @@ from referee.sound.cues import cue
 from referee.sound.piper import VOICE_RATE_HZ
 from referee.sound.resample import Resampler
 from referee.sound.voice import Voice
-from referee.video.file import SOUND_RATE_HZ
+from referee.video.track import SOUND_RATE_HZ
 
 
 class CallSounds:

@@ -6,16 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import TypeAlias
 
-from referee.game.recap import Recap
+from referee.game.recap import AWARDS, Recap
 from referee.game.retelling import Retelling
 from referee.log.file import GameLog
-from referee.rules.calls import PATTERN_NAMES
 from referee.rules.state import PlayerState
 
 # Each player's cards, by name, at rising times.
 Counts: TypeAlias = list[tuple[float, dict[str, int]]]
 
-_AWARDS = (*PATTERN_NAMES, "munched", "takes")
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM, _BAND = 860, 340, 44, 830, 40, 300, 16
 _MOST_TICKS = 6
 
@@ -29,7 +27,7 @@ def card_counts(log: GameLog, games: Sequence[Recap]) -> Iterator[Counts]:
         return _cards(retelling.game.state.players)
 
     for game in games:
-        won_t = sorted({max(call.t, call.at) + 0.001 for call in game.calls if call.call in _AWARDS})
+        won_t = sorted({max(call.t, call.at) + 0.001 for call in game.calls if call.call in AWARDS})
         counts = [(t, at(t)) for t in (game.start_t - 0.001, *won_t) if t < game.end_t]
         yield [*counts, (game.end_t, _cards(game.result.players))]
 

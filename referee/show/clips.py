@@ -1,4 +1,4 @@
-"""What is worth showing of a game: each player's best moment, the closest slaps, and whatever was asked for."""
+"""What is worth showing of a game: each player's best play, the closest slaps, and whatever was asked for."""
 
 import math
 import re
@@ -27,7 +27,7 @@ _TIME = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,6}(?:[.,][0-9]+)?)")
 
 @dataclass(frozen=True)
 class Clip:
-    """A slap, or else a flip. `call` is the last that it led to, and it is the best moment of those in `best_of`."""
+    """A slap, or else a flip. `call` is the last that it led to, and it is the best play of those in `best_of`."""
 
     t: float
     call: Call | None
@@ -36,7 +36,7 @@ class Clip:
 
 
 @dataclass(frozen=True)
-class BestMoment:
+class BestPlay:
     """`title` is for `tr`."""
 
     player: str
@@ -44,9 +44,9 @@ class BestMoment:
     clip: Clip
 
 
-def best_moments(game: Recap) -> list[BestMoment]:
+def best_plays(game: Recap) -> list[BestPlay]:
     """One for everybody who played a card or had a hand in a good slap, in the order of their places."""
-    return list(filter(None, (_best_moment(game, player.name) for player in game.result.players)))
+    return list(filter(None, (_best_play(game, player.name) for player in game.result.players)))
 
 
 def slap_clips(game: Recap) -> list[Clip]:
@@ -55,16 +55,16 @@ def slap_clips(game: Recap) -> list[Clip]:
 
 
 def all_clips(game: Recap) -> list[Clip]:
-    """Every slap and best moment, in order of time."""
+    """Every slap and best play, in order of time."""
     clips = {clip.t: clip for clip in slap_clips(game)}
-    for best in best_moments(game):
+    for best in best_plays(game):
         clip = clips.get(best.clip.t, best.clip)
         clips[clip.t] = replace(clip, best_of=(*clip.best_of, best.player))
     return [clips[t] for t in sorted(clips)]
 
 
 def usual_clips(game: Recap) -> list[Clip]:
-    """Everybody's best moment, the closest slaps, and those on which the table overruled the camera.
+    """Everybody's best play, the closest slaps, and those on which the table overruled the camera.
 
     No slip slap is among them unless the table made it one: a highlight is nobody's blame.
     """
@@ -111,7 +111,7 @@ def hand_text(hand: HandResult) -> str:
     return f"{hand.player} " + tr("{ms} ms", ms=format(hand.lag_ms, "+.0f")) if hand.lag_ms else hand.player
 
 
-def _best_moment(game: Recap, name: str) -> BestMoment | None:
+def _best_play(game: Recap, name: str) -> BestPlay | None:
     timed = [
         (clip, clip.slap.winner, hand.lag_ms or 0.0, hand.reaction_ms)
         for clip in slap_clips(game)
@@ -120,17 +120,17 @@ def _best_moment(game: Recap, name: str) -> BestMoment | None:
         if hand.player == name and hand.reaction_ms is not None
     ]
     if wins := [(reaction_ms, clip) for clip, winner, _, reaction_ms in timed if winner == name]:
-        return BestMoment(name, later("Quickest win"), min(wins, key=lambda each: each[0])[1])
+        return BestPlay(name, later("Quickest win"), min(wins, key=lambda each: each[0])[1])
     if won := [clip for clip in slap_clips(game) if clip.slap and clip.slap.winner == name]:
-        return BestMoment(name, later("A pile won"), won[0])
+        return BestPlay(name, later("A pile won"), won[0])
     munched = (call for call in game.calls if call.call == "munched" and call.player == name)
     cards = [card for card in game.sightings if isinstance(card, Card) and card.player == name]
     for call in munched:
         if munchers := [card for card in cards if card.t <= call.t and muncher_count(card.card)]:
-            return BestMoment(name, later("A hungry Muncher"), Clip(munchers[-1].t, call))
+            return BestPlay(name, later("A hungry Muncher"), Clip(munchers[-1].t, call))
     if timed:
-        return BestMoment(name, later("Nearest miss"), min(timed, key=lambda each: each[2])[0])
-    return BestMoment(name, later("The first card"), Clip(cards[0].t, None)) if cards else None
+        return BestPlay(name, later("Nearest miss"), min(timed, key=lambda each: each[2])[0])
+    return BestPlay(name, later("The first card"), Clip(cards[0].t, None)) if cards else None
 
 
 def _is_slip(slap: JudgedSlap) -> bool:

@@ -18,13 +18,13 @@ from referee.game.recap import Recap
 from referee.rules.calls import Call, clock_text
 from referee.rules.state import PlayerState
 from referee.show.call_sounds import CallSounds
-from referee.show.clips import Clip, StillsAt, all_clips, best_moments, hand_text, usual_clips
+from referee.show.clips import Clip, StillsAt, all_clips, best_plays, hand_text, usual_clips
 from referee.show.colours import NOBODY_COLOUR, player_colours
 from referee.show.lettering import INK, WHITE, bgr, font_warning, put_label
 from referee.show.overlay import still_picture
 from referee.show.words import game_title, result_text, seconds_text
-from referee.video.file import SOUND_RATE_HZ
 from referee.video.frame import Frame
+from referee.video.track import SOUND_RATE_HZ
 from referee.video.writer import VideoWriter, comment_of
 from referee.vision.view import Still
 
@@ -82,7 +82,7 @@ def write_highlights(
 
 def _game(game: Recap, subtitle: str, clips: Sequence[Clip], stills_at: StillsAt) -> Iterator[_Picture]:
     colours = player_colours(game.result)
-    titles = {best.player: tr(best.title) for best in best_moments(game)}
+    titles = {best.player: tr(best.title) for best in best_plays(game)}
     seated = sorted(game.result.players, key=lambda player: player.number)  # the places are kept for the end
     yield _Picture(_title(subtitle, {player.name: colours[player.name] for player in seated}), _TITLE_S)
     for clip in clips:

@@ -11,18 +11,19 @@ from referee.game.referee import Referee
 from referee.rules.labels import muncher_count
 from referee.rules.observations import Card
 from referee.video.frame import Frame
+from referee.vision.closeup.maps import SPAN_WIDTHS
 from referee.vision.view import PhotoFinish, Still
 
 _MOST_KEPT = 300  # slaps and flips, of about 0.2 MB each
 _ROUNDING_S, _REDATED_S = 0.001, 0.6  # a slap may be logged later than it was seen, to keep it after its card
 _EVERY_S, _RECENT_S = 0.09, 3.0  # a flip needs few pictures, but may be reported seconds late
 _AROUND_FLIP_S = 0.35
-_SPAN_WIDTHS, _SIDE_PX = 5.4, 320
+_SIDE_PX = 320
 _NEWEST_SIGHTINGS = 3
 
 
 class LiveStills:
-    """Of every slap, and of the flips that can be a best moment: Munchers, and each player's first.
+    """Of every slap, and of the flips that can be a best play: Munchers, and each player's first.
 
     One thread adds them, and any may ask.
     """
@@ -38,7 +39,7 @@ class LiveStills:
         """After the referee has. Returns the close-up, if one was due."""
         referee, view, still = self._referee, self._referee.view, None
         if view.pile and view.card_width_px and not (self._recent and referee.now < self._recent[-1].t + _EVERY_S):
-            scale = _SIDE_PX / (_SPAN_WIDTHS * view.card_width_px)
+            scale = _SIDE_PX / (SPAN_WIDTHS * view.card_width_px)
             matrix = cv2.getRotationMatrix2D(view.pile, 0, scale)
             matrix[:, 2] += _SIDE_PX / 2 - np.array(view.pile)
             still = Still(referee.now, cv2.warpAffine(frame.image, matrix, (_SIDE_PX, _SIDE_PX)), ())

@@ -28,7 +28,7 @@ class Overlay:
         self._captions: list[Call] = []
 
     def tell(self, calls: Iterable[Call]) -> None:
-        """Calls made at one moment are shown together, in place of those before."""
+        """Calls made at one time are shown together, in place of those before."""
         for call in calls:
             together = [other for other in self._captions if other.at == call.at]
             self._captions = [*together, call][-_MOST_CAPTIONS:]

@@ -1,18 +1,21 @@
 """Writes a game as a video: the referee's view drawn on the picture, and its voice on the sound track."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 from referee.base.arrays import Floats
 from referee.base.files import MAKER, check_replaceable
 from referee.game.playback import Step
+from referee.game.retelling import Retelling
+from referee.log.file import GameLog
 from referee.rules.calls import TOGETHER_S, Call, is_current
 from referee.rules.state import GameState
 from referee.show.call_sounds import CallSounds
 from referee.show.lettering import font_warning
 from referee.show.overlay import CAPTION_S, Overlay
-from referee.video.file import SOUND_RATE_HZ
+from referee.video.footage import Footage
 from referee.video.frame import Frame
+from referee.video.track import SOUND_RATE_HZ
 from referee.video.writer import VideoWriter, comment_of
 from referee.vision.view import View
 
@@ -84,3 +87,12 @@ class Rendering:
         self._unsaid = [(older, rest) for older, rest in self._unsaid if call.at - older.at <= TOGETHER_S]
         self._said_t = max(self._said_t, call.at) if not self._unsaid else self._said_t
         self._unsaid.append((call, self._sounds.of(call)))
+
+
+def render_corrected(log: GameLog, footage: Footage, rendering: Rendering) -> Generator[float, None, None]:
+    """Yields the time of each frame that is done. The video is whole only once they have all been taken."""
+    retelling = Retelling(log)
+    for step in retelling.play(footage.with_sound()):
+        rendering.add(step, View(), retelling.game.state)
+        if step.frame:
+            yield step.frame.t

@@ -1,4 +1,4 @@
-"""The report of a game: its date and places, who led, everybody's best moment, and the photo finish of each slap."""
+"""The report of a game: its date and places, who led, everybody's best play, and the photo finish of each slap."""
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from referee.rules.play.flips import ADVICE
 from referee.rules.state import PlayerState
 from referee.rules.wording import cards_text, count_text
 from referee.show.chart import Counts, card_counts, chart, longest_leader
-from referee.show.clips import BestMoment, Clip, StillsAt, best_moments, hand_text, is_overruled, slap_clips
+from referee.show.clips import BestPlay, Clip, StillsAt, best_plays, hand_text, is_overruled, slap_clips
 from referee.show.colours import NOBODY_COLOUR, player_colours
 from referee.show.page import element, name_tag, page, table
 from referee.show.words import date_text, game_title, result_text, seconds_text
@@ -58,7 +58,7 @@ def _game(game: Recap, title: str, counts: Counts, stills_at: StillsAt) -> Itera
             yield element(
                 'p class="note"', tr("{player} led longest, for {share} of the game.", player=name, share=share)
             )
-    bests, slaps = best_moments(game), slap_clips(game)
+    bests, slaps = best_plays(game), slap_clips(game)
     cards: dict[str, str] = {}
     proofs: list[tuple[bool, str]] = []
     # In order of time, so that the footage is read once, and forwards.
@@ -102,7 +102,7 @@ def _handicaps(game: Recap) -> Iterator[str]:
             yield tr("{player} started with {cards}.", player=name, cards=cards_text(cards))
 
 
-def _best(best: BestMoment, colours: Mapping[str, str], stills: Sequence["Still"]) -> str:
+def _best(best: BestPlay, colours: Mapping[str, str], stills: Sequence["Still"]) -> str:
     clip, colour = best.clip, colours[best.player]
     hand = next((hand for hand in clip.slap.hands if hand.player == best.player), None) if clip.slap else None
     down_s = (hand.lag_ms or 0) / 1000 + _DOWN_S if hand else _SETTLED_S

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 
 from referee.base.errors import InputError, RefereeError
 from referee.base.language import tr
-from referee.video.capture import MIN_FPS, Camera
-from referee.video.file import Sound, VideoFile
+from referee.video.capture import Camera
+from referee.video.file import VideoFile
 from referee.video.frame import Frame
 from referee.video.stream import Stream
+from referee.video.track import Sound
 from referee.video.watchdog import LiveCamera
-from referee.video.webcam import Webcam, list_cameras
-
-__all__ = ["MIN_FPS", "Camera", "list_cameras", "open_camera"]
+from referee.video.webcam import Webcam
 
 _PATIENT_FRAMES = 8  # a reader may be this far behind, as while it judges a slap, before the file waits
 
@@ -52,7 +51,6 @@ class FileCamera(Camera):
 
     def __init__(self, video: VideoFile, loop: bool, start_s: float, patient: bool) -> None:
         super().__init__(video.path.name)
-        self.has_sound = video.has_sound
         self._video, self._loop, self._start_s, self._patient = video, loop, start_s, patient
         self._next_t = start_s
         self._failure: str | None = None

@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Self
 
 from referee.base.language import tr
@@ -12,6 +12,7 @@ from referee.video.frame import Frame
 from referee.video.track import Sound
 
 MIN_FPS = 24  # below this, two hands land in one frame too often
+LEAST_STEP_S = 0.001  # keeps times rising when pictures come in a burst
 _FPS_SLACK = 0.5  # so that a camera of exactly 24 is not called slow
 _QUEUE_S = 0.5  # rides out the judging of a slap; a frame older than this would make its call late
 _QUEUE_FRAMES = 64  # half a second at 120 a second, and the bound on memory when a stream comes in a burst
@@ -24,13 +25,11 @@ _CLOSE_WAIT_S = 1.0
 class Camera:
     """The reader's end: the last half second of frames, and how capture is going.
 
-    Every frame captured since the first `read` is `delivered`, `dropped` or still waiting.
+    Every frame captured since the first `read` has been read, is counted in `dropped`, or is still waiting.
     """
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.has_sound = False
-        self.delivered = 0
         self.dropped = 0
         self.fps: float | None = None  # measured, so None for the first second
         self.lag_s = 0.0  # how far a stream has fallen behind its best
@@ -105,16 +104,9 @@ class Camera:
             if not self._frames:
                 return None
             frame = self._frames.popleft()
-            self.delivered += 1
             self._read_t = frame.t
             self._changed.notify_all()
             return frame
-
-    def __iter__(self) -> Iterator[Frame]:
-        while not self.ended:
-            # In short waits, because Windows does not interrupt one for Ctrl-C.
-            if frame := self.read(0.2):
-                yield frame
 
     def sounds(self) -> list[Sound]:
         """The pieces of a file's sound track that start before the last frame read, each given once."""

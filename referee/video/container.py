@@ -54,6 +54,12 @@ def open_media(path: Path, kind: str) -> InputContainer:
     return container
 
 
+def video_tag(path: Path, name: str) -> str:
+    """Empty if the video has none of this name, in any case. Raises `InputError`."""
+    with open_media(path, tr("a video")) as container:
+        return {key.lower(): text for key, text in container.metadata.items()}.get(name, "")
+
+
 class Decoder:
     """Iterates one stream's frames. It skips what is damaged, and stops where the file can be read no further.
 

@@ -9,7 +9,7 @@ from referee.base.arrays import Image
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class LivePicture:
     """A picture, when it was taken by `time.perf_counter`, and how long it then took to reach us.
 
     Before Python 3.13, `time.monotonic` ticks at 15.6 ms on Windows: half a frame.
@@ -28,7 +28,7 @@ class Feed(Protocol):
     repeats_when_lost: bool  # the same picture again and again means that it has gone
     advice: str  # what to check when it has
 
-    def connect(self) -> Generator[Shot, None, None]:
+    def connect(self) -> Generator[LivePicture, None, None]:
         """Connects when first advanced, ends when the source fails, and lets go of it when closed.
 
         Any step may block for ever. A failure to connect raises `RefereeError`.

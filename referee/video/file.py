@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 from collections.abc import Generator, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import av
@@ -18,11 +19,9 @@ from referee.video.ahead import read_ahead
 from referee.video.clock import Clock
 from referee.video.container import Decoder, open_media
 from referee.video.frame import Frame
-from referee.video.picture import MAX_SIDE_PX, Developer
+from referee.video.picture import Converter
 from referee.video.seeking import decoded_from
-from referee.video.track import SOUND_RATE_HZ, Sound, read_audio, sound_stream, sounds
-
-__all__ = ["MAX_VIDEO_SIDE_PX", "SOUND_RATE_HZ", "Sound", "VideoFile", "read_audio"]
+from referee.video.track import Sound, sound_stream, sounds
 
 MAX_VIDEO_SIDE_PX = 8192  # 8K, the most that a phone records
 _ONE_THREAD_PIXELS = 1280 * 720  # up to this, more decoding threads cost more than they save
@@ -37,10 +36,9 @@ class VideoFile:
     `warning` says whether the file was cut off or damaged.
     """
 
-    def __init__(self, path: str | os.PathLike[str], max_side: int = MAX_SIDE_PX) -> None:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.warning: str | None = None
-        self._max_side = max_side
         with open_media(self.path, tr("a video")) as container:
             stream = self._pictures(container)
             decoder = Decoder(container, stream)
@@ -52,7 +50,7 @@ class VideoFile:
             self._origin_s = decoder.stamp(first) or 0.0
             self._end_s = _claimed_end_s(container, stream)
             self._pixel_aspect = min(max(float(stream.sample_aspect_ratio or 1), 0.25), 4.0)
-            self.size = Developer(first, max_side, self._pixel_aspect).size
+            self.size = Converter(first, self._pixel_aspect).size
             self.duration_s = max(self._end_s - self._origin_s, 0.0)
             self.fps = float(stream.average_rate or stream.guessed_rate or _USUAL_FPS)
             self.has_sound = sound_stream(container) is not None
@@ -66,11 +64,11 @@ class VideoFile:
             if stream.width * stream.height > _ONE_THREAD_PIXELS:
                 stream.thread_type, stream.thread_count = "AUTO", min(os.cpu_count() or 1, 4)
             decoder, clock = Decoder(container, stream), Clock(1 / self.fps)
-            developer, t = None, 0.0
+            converter, t = None, 0.0
             for frame in decoder:
-                developer = developer or Developer(frame, self._max_side, self._pixel_aspect)
+                converter = converter or Converter(frame, self._pixel_aspect)
                 t = clock.time(decoder.stamp(frame))
-                yield Frame(t, developer.develop(frame), decoder.since_loss_s)
+                yield Frame(t, converter.convert(frame), decoder.since_loss_s)
         if max(decoder.reached_s, self._origin_s + t + 1 / self.fps) < self._end_s - _MISSING_S:
             self.warning = tr(
                 "{path} is cut off at {t:.1f} s of {whole:.1f} s. It was read that far.",
@@ -89,25 +87,27 @@ class VideoFile:
             decoded = decoded_from(container, stream, self._origin_s + t)
             if decoded is not None:
                 timed = ((stamp - self._origin_s, frame) for stamp, frame in decoded)
-                yield from self._developed_from(timed, t)
+                yield from self._converted_from(timed, t)
                 return
         with open_media(self.path, tr("a video")) as container:
             decoder, clock = Decoder(container, self._pictures(container)), Clock(1 / self.fps)
-            yield from self._developed_from(((clock.time(decoder.stamp(frame)), frame) for frame in decoder), t)
+            yield from self._converted_from(((clock.time(decoder.stamp(frame)), frame) for frame in decoder), t)
 
-    def _developed_from(self, timed: Iterator[tuple[float, av.VideoFrame]], t: float) -> Iterator[Frame]:
-        developer, last_t = None, -math.inf
+    def _converted_from(self, timed: Iterator[tuple[float, av.VideoFrame]], t: float) -> Iterator[Frame]:
+        converter, last_t = None, -math.inf
         for (frame_t, frame), (next_t, _) in itertools.pairwise(itertools.chain(timed, [(math.inf, av.VideoFrame())])):
             if next_t > t and frame_t > last_t:
-                developer, last_t = developer or Developer(frame, self._max_side, self._pixel_aspect), frame_t
-                yield Frame(frame_t, developer.develop(frame))
+                converter, last_t = converter or Converter(frame, self._pixel_aspect), frame_t
+                yield Frame(frame_t, converter.convert(frame))
 
     def with_sound(self, from_t: float = 0.0) -> Iterator[Frame | Sound]:
         """Frames and pieces of the sound track, in order of `t`. Each has its own reader, however they are stored."""
         frames = self.frames_from(from_t) if from_t > 0 else iter(self)
         if not self.has_sound:
             return frames
-        return heapq.merge(frames, (each for each in sounds(self.path, self._origin_s) if each.t >= from_t), key=_time)
+        return heapq.merge(
+            frames, (each for each in sounds(self.path, self._origin_s) if each.t >= from_t), key=attrgetter("t")
+        )
 
     def _pictures(self, container: InputContainer) -> VideoStream:
         streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
@@ -136,10 +136,6 @@ class VideoFile:
         stream.thread_count = 1
         stream.codec_context.options = {"max_pixels": str(MAX_VIDEO_SIDE_PX**2)}
         return stream
-
-
-def _time(item: Frame | Sound) -> float:
-    return item.t
 
 
 def _claimed_end_s(container: InputContainer, stream: VideoStream) -> float:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import cv2
 
-from referee.video.container import open_media
-from referee.video.file import Sound, VideoFile
+from referee.video.container import video_tag
+from referee.video.file import VideoFile
 from referee.video.frame import Frame
+from referee.video.track import Sound
 
 # Android writes slow motion at an ordinary rate, and gives the camera's own in this tag. An ordinary video has the tag
 # too, and in dim light falls far short of it, so only a rate that no ordinary video has counts.
@@ -68,10 +69,8 @@ class Footage:
 
 
 def _stated_speed(file: VideoFile) -> float:
-    with open_media(file.path, "a video") as container:
-        stated = {key.lower(): text for key, text in container.metadata.items()}.get(_CAPTURE_RATE_TAG, "")
     try:
-        captured_fps = float(stated)
+        captured_fps = float(video_tag(file.path, _CAPTURE_RATE_TAG))
     except ValueError:
         return 1
     least, most = _SLOW_MOTION_FPS

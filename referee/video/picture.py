@@ -24,24 +24,24 @@ _NARROW_GAMUT = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246]
 _LEVEL_OF_ROOT = np.round(255 * (np.arange(256) / 255) ** (2 / _GAMMA)).astype(np.uint8)
 
 
-class Developer:
+class Converter:
     """Every picture comes out at the size of the first, even if the video changes size part-way.
 
     One of another shape, as when a phone is turned, goes between black bars.
     """
 
-    def __init__(self, first: VideoFrame, max_side: int = MAX_SIDE_PX, pixel_aspect: float = 1.0) -> None:
-        self._width, self._height = fitted(round(first.width * pixel_aspect), first.height, max_side)
+    def __init__(self, first: VideoFrame, pixel_aspect: float = 1.0) -> None:
+        self._width, self._height = fitted(round(first.width * pixel_aspect), first.height)
         self._aspect = pixel_aspect
         self._transposed, self._flip = _orientation(first)
-        self._scaler, self._converter = VideoReformatter(), VideoReformatter()
+        self._scaler, self._to_bgr = VideoReformatter(), VideoReformatter()
 
     @property
     def size(self) -> tuple[int, int]:
         """Width and height of the upright picture."""
         return (self._height, self._width) if self._transposed else (self._width, self._height)
 
-    def develop(self, frame: VideoFrame) -> Image:
+    def convert(self, frame: VideoFrame) -> Image:
         transfer = frame.color_trc
         width, height = self._size_of(frame)
         if (frame.width, frame.height) != (width, height):
@@ -50,7 +50,7 @@ class Developer:
         if _suits_opencv(frame):
             image = cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2BGR_I420)
         else:
-            image = np.ascontiguousarray(self._converter.reformat(frame, format="bgr24", threads=1).to_ndarray())
+            image = np.ascontiguousarray(self._to_bgr.reformat(frame, format="bgr24", threads=1).to_ndarray())
         if transfer in (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084):
             image = _tone_mapped(image, transfer)
         if (width, height) != (self._width, self._height):
@@ -68,9 +68,9 @@ class Developer:
         return max(round(self._width * min(stretch, 1)), 1), max(round(self._height / max(stretch, 1)), 1)
 
 
-def fitted(width: int, height: int, max_side: int) -> tuple[int, int]:
-    """The size of a picture that is shrunk, if need be, until its longer side is `max_side`."""
-    scale = max_side / max(width, height)
+def fitted(width: int, height: int) -> tuple[int, int]:
+    """The size of a picture that is shrunk, if need be, until its longer side is `MAX_SIDE_PX`."""
+    scale = MAX_SIDE_PX / max(width, height)
     if scale >= 1:
         return max(width, 1), height
     return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)

@@ -1,4 +1,4 @@
-"""The frame at any time, for a player that runs, jumps and steps. It keeps a moment's frames and no more."""
+"""The frame at any time, for a player that runs, jumps and steps. It keeps only the last few frames."""
 
 import threading
 from collections import deque

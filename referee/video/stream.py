@@ -12,9 +12,9 @@ from av.container import InputContainer
 from referee.base.errors import InputError
 from referee.base.language import later, tr
 from referee.video.container import Decoder
-from referee.video.feed import Shot
+from referee.video.feed import LivePicture
 from referee.video.file import MAX_VIDEO_SIDE_PX
-from referee.video.picture import Developer
+from referee.video.picture import Converter
 
 MAX_ADDRESS_CHARS = 2000
 _SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps")
@@ -56,7 +56,7 @@ class Stream:
             )
         self._address = parts.scheme + address[address.index(":") :]
 
-    def connect(self) -> Generator[Shot, None, None]:
+    def connect(self) -> Generator[LivePicture, None, None]:
         with self._open() as container:
             streams = [stream for stream in container.streams.video if stream.codec_context is not None]
             if not streams:
@@ -64,12 +64,12 @@ class Stream:
             streams[0].codec_context.options = {"max_pixels": str(MAX_VIDEO_SIDE_PX**2)}
             # A run of JPEGs has no timestamps, and FFmpeg makes some up at 25 a second.
             stamped = "jpeg" not in container.format.name
-            decoder, timeline, developer = Decoder(container, streams[0]), Timeline(), None
+            decoder, sync, converter = Decoder(container, streams[0]), ClockSync(), None
             for frame in decoder:
                 arrived_s = time.perf_counter()
-                taken_s = timeline.taken(arrived_s, decoder.stamp(frame) if stamped else None)
-                developer = developer or Developer(frame)
-                yield Shot(taken_s, developer.develop(frame), arrived_s - taken_s, decoder.since_loss_s)
+                taken_s = sync.taken(arrived_s, decoder.stamp(frame) if stamped else None)
+                converter = converter or Converter(frame)
+                yield LivePicture(taken_s, converter.convert(frame), arrived_s - taken_s, decoder.since_loss_s)
 
     def look_again(self) -> None:
         """An address needs no looking for."""
@@ -97,7 +97,7 @@ class Stream:
         )
 
 
-class Timeline:
+class ClockSync:
     """Puts a camera's timestamps on our clock, so that a jittery network does not move a slap.
 
     The picture that arrived soonest after its timestamp is taken to have had no delay.

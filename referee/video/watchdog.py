@@ -10,8 +10,8 @@ import cv2
 from referee.base.arrays import Image
 from referee.base.errors import RefereeError, SetupError
 from referee.base.language import tr
-from referee.video.capture import Camera
-from referee.video.feed import Feed, Shot
+from referee.video.capture import LEAST_STEP_S, Camera
+from referee.video.feed import Feed, LivePicture
 from referee.video.frame import Frame
 
 _SILENT_S = 2.0  # with no picture for this long, a camera is lost
@@ -20,7 +20,6 @@ _RECONNECT_S = 1.0
 _STUCK_S = 8.0  # a connection that has given nothing for this long is abandoned; opening a stream may take 5
 _MAX_STUCK = 8  # threads left blocked in a driver, which nothing can end
 _WATCH_S = 0.1
-_LEAST_STEP_S = 0.001  # keeps times rising when pictures come in a burst
 
 
 class LiveCamera(Camera):
@@ -29,8 +28,8 @@ class LiveCamera(Camera):
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed.name)
         self._feed = feed
-        shots = feed.connect()
-        first = next(shots, None)
+        pictures = feed.connect()
+        first = next(pictures, None)
         if first is None:
             raise SetupError(
                 tr("{name} opens, but gives no picture. Close other programs that use it.", name=feed.name)
@@ -39,8 +38,8 @@ class LiveCamera(Camera):
         self._last = Frame(0.0, first.image)
         self._seen_s = self._moved_s = self._connected_s = self._looked_s = time.perf_counter()
         self._put(self._last)
-        self._shots = shots
-        self._reader = self._start(functools.partial(self._capture, shots))
+        self._pictures = pictures
+        self._reader = self._start(functools.partial(self._capture, pictures))
         self._start(self._watch)
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -49,26 +48,28 @@ class LiveCamera(Camera):
             self._feed.look_again()
         return super().read(timeout_s)
 
-    def _capture(self, shots: Generator[Shot, None, None]) -> None:
+    def _capture(self, pictures: Generator[LivePicture, None, None]) -> None:
         # A failure to connect needs no word of its own: the watchdog has said that the camera is lost.
-        with contextlib.closing(shots), contextlib.suppress(RefereeError):
-            for shot in shots:
+        with contextlib.closing(pictures), contextlib.suppress(RefereeError):
+            for picture in pictures:
                 with self._changed:
-                    if self._over or shots is not self._shots:
+                    if self._over or pictures is not self._pictures:
                         return
-                    self._take(shot)
+                    self._take(picture)
                     if self.lost and time.perf_counter() - self._connected_s > _FROZEN_S:
                         return  # Frozen. The device must be let go before it can be opened again.
 
-    def _take(self, shot: Shot) -> None:
-        image, last = shot.image, self._last.image
+    def _take(self, picture: LivePicture) -> None:
+        image, last = picture.image, self._last.image
         if image.shape != last.shape:  # It came back in another mode, and seats and the pile are kept in pixels.
             image = cv2.resize(image, (last.shape[1], last.shape[0]), interpolation=cv2.INTER_AREA)
         self._seen_s = time.perf_counter()
         if self._feed.repeats_when_lost and _same(image, last):
             return  # No new picture: Windows also pads a dim camera's 10 a second to 30.
-        self._moved_s, self.problem, self.lag_s = self._seen_s, None, shot.lag_s
-        self._last = Frame(max(shot.taken_s - self._first_s, self._last.t + _LEAST_STEP_S), image, shot.since_loss_s)
+        self._moved_s, self.problem, self.lag_s = self._seen_s, None, picture.lag_s
+        self._last = Frame(
+            max(picture.taken_s - self._first_s, self._last.t + LEAST_STEP_S), image, picture.since_loss_s
+        )
         self._put(self._last)
 
     def _watch(self) -> None:
@@ -81,8 +82,8 @@ class LiveCamera(Camera):
                     self._lose(tr("shows the same picture again and again"))
                 if self._needs_connecting(now_s):
                     self._connected_s = now_s
-                    self._shots = self._feed.connect()
-                    self._reader = self._start(functools.partial(self._capture, self._shots))
+                    self._pictures = self._feed.connect()
+                    self._reader = self._start(functools.partial(self._capture, self._pictures))
 
     def _lose(self, how: str) -> None:
         advice = tr(self._feed.advice)

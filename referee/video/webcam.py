@@ -11,7 +11,7 @@ import cv2
 from referee.base.errors import InputError, RefereeError, SetupError
 from referee.base.language import later, tr
 from referee.base.quiet import native_output_hidden
-from referee.video.feed import Shot
+from referee.video.feed import LivePicture
 from referee.video.picture import MAX_SIDE_PX, fitted
 
 MAX_INDEX = 99  # OpenCV reads the hundreds as the name of a back end
@@ -65,18 +65,18 @@ class Webcam:
         self._opened_before = False
         self.name = self._listed_name or tr("Camera {index}", index=index)
 
-    def connect(self) -> Generator[Shot, None, None]:
+    def connect(self) -> Generator[LivePicture, None, None]:
         capture = self._open()
         try:
             failures = 0
             while failures < _FAILED_READS:
-                shot = _shot(capture)
-                if shot is None:
+                picture = _picture(capture)
+                if picture is None:
                     failures += 1
                     time.sleep(_FAILED_READ_PAUSE_S)
                 else:
                     failures = 0
-                    yield shot
+                    yield picture
         finally:
             capture.release()
 
@@ -126,7 +126,7 @@ class Webcam:
         )
 
 
-def _shot(capture: Any) -> Shot | None:
+def _picture(capture: Any) -> LivePicture | None:
     try:
         if not capture.grab():
             return None
@@ -140,8 +140,8 @@ def _shot(capture: Any) -> Shot | None:
     if image.ndim == 2:
         image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
     if max(image.shape) > MAX_SIDE_PX:
-        image = cv2.resize(image, fitted(image.shape[1], image.shape[0], MAX_SIDE_PX), interpolation=cv2.INTER_AREA)
-    return Shot(taken_s, image)
+        image = cv2.resize(image, fitted(image.shape[1], image.shape[0]), interpolation=cv2.INTER_AREA)
+    return LivePicture(taken_s, image)
 
 
 def _quiet_capture(index: int) -> Any:

@@ -17,7 +17,7 @@ from referee.base.drafts import Draft
 from referee.base.errors import InputError, SetupError
 from referee.base.files import cause, is_device, put_in_place
 from referee.base.language import tr
-from referee.video.container import open_media
+from referee.video.container import video_tag
 from referee.video.frame import Frame
 
 _FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
@@ -187,8 +187,7 @@ class VideoWriter:
 def comment_of(path: Path) -> str:
     """What a video was given as its `comment`. Empty for any other file."""
     try:
-        with open_media(path, tr("a video")) as container:
-            return {key.lower(): text for key, text in container.metadata.items()}.get("comment", "")
+        return video_tag(path, "comment")
     except InputError:
         return ""
 

@@ -10,8 +10,10 @@ from referee.game.framing import Pile
 from referee.phone.camera import PhoneCamera
 from referee.phone.microphone import PhoneMicrophone
 from referee.sound.voice import Voice
-from referee.video.camera import Camera, FileCamera, list_cameras, open_camera
+from referee.video.camera import FileCamera, open_camera
+from referee.video.capture import Camera
 from referee.video.frame import Frame
+from referee.video.webcam import list_cameras
 from referee.web.lobby.advice import advise
 
 _USUAL_ASPECT = 16 / 9

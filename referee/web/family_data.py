@@ -19,7 +19,7 @@ from referee.game.history import stray_summaries, summary_path
 from referee.game.settings import settings_path
 from referee.log.sources import VIDEO_ENDINGS
 from referee.sound import voice_store
-from referee.web import storage
+from referee.web import bookmarks, storage
 from referee.web.review import stored
 
 
@@ -62,8 +62,8 @@ def delete(key: str | None) -> None:
             for path in item.paths:
                 _remove(path)
             if item.kind == "game":
-                storage.clear_bookmark(item.paths[0])
-                storage.clear_bookmark(item.paths[0], review=True)
+                bookmarks.clear_bookmark(item.paths[0])
+                bookmarks.clear_bookmark(item.paths[0], review=True)
     for path in stray_summaries(storage.games_folder()):
         _remove(path)
     for video in named - stored.named_videos():
@@ -83,7 +83,7 @@ def _items() -> Iterator[Item]:
             yield Item("video", path.name, tr("A recording of the table"), (path,))
     for log in games:
         if log.suffix == ".jsonl":
-            yield Item("game", log.stem, stored.players_of(log), (log, stored.place_path(log), summary_path(log)))
+            yield Item("game", log.stem, stored.players_of(log), (log, stored.progress_path(log), summary_path(log)))
     for name in sorted({path.name for folder in voice_store.folders() for path in _entries(folder)}):
         paths = tuple(folder / name for folder in voice_store.folders())
         yield Item("voice", unquote(name), tr("The shout, and how the name is said"), paths)

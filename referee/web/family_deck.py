@@ -20,7 +20,7 @@ from referee.cards.read.cutout import Cutout
 from referee.cards.read.match import Face
 from referee.cards.read.template import Template
 from referee.web import storage
-from referee.web.pictures import Gallery
+from referee.web.gallery import Gallery
 
 _IN_PLAY = ".in-play.json"
 

@@ -1,14 +1,15 @@
 """Keeps other sites out: children are on camera, and any page that the browser has open can try to reach loopback."""
 
+from http.client import HTTP_PORT
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from referee.base.language import tr
 
 _HOST_NAMES = ("127.0.0.1", "localhost")
-_HTTP_PORT = 80  # browsers leave this one out of Host and Origin
-_POLICY_VIOLATION = 1008
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -26,7 +27,7 @@ _HEADERS = {
 
 async def refuse(advice: str, scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "websocket":
-        await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
+        await send({"type": "websocket.close", "code": WS_1008_POLICY_VIOLATION})
     else:
         await PlainTextResponse(advice, 403)(scope, receive, send)
 
@@ -40,7 +41,8 @@ class Guard:
     def __init__(self, app: ASGIApp, port: int, address: str | None = None) -> None:
         self._app = app
         self._scheme, names = ("https", (address,)) if address else ("http", _HOST_NAMES)
-        self._hosts = {f"{name}:{port}" for name in names} | set(names if port == _HTTP_PORT else ())
+        # Browsers leave HTTP's own port out of Host and Origin.
+        self._hosts = {f"{name}:{port}" for name in names} | set(names if port == HTTP_PORT else ())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

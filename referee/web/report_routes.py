@@ -1,9 +1,7 @@
 """The report and the highlights of the game on show, live or in review, made when the page asks."""
 
-import functools
-import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -12,7 +10,6 @@ from typing import Annotated, Any, NamedTuple
 from fastapi import FastAPI, HTTPException, Query
 from fastapi.responses import FileResponse, Response
 
-from referee.base.drafts import Draft
 from referee.base.errors import InputError
 from referee.base.language import tr
 from referee.game.dates import played_on
@@ -29,6 +26,7 @@ from referee.web.match.screen import Match
 from referee.web.review.screen import Review
 from referee.web.session import Session
 
+_HIGHLIGHTS = "highlights.mp4"
 # The report is one file, with its style and pictures in it, and the page shows it in a frame. It has no script.
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 
@@ -40,17 +38,10 @@ class _Shown(NamedTuple):
     stills_at: StillsAt
 
 
-def add_report_routes(app: FastAPI, session: Session) -> None:
+def add_report_routes(app: FastAPI, session: Session, made: Callable[[str], Path]) -> None:
     """They run on the server's worker threads, so judging and taps go on meanwhile."""
     making = threading.Lock()
     reports: list[bytes] = []  # the last one
-
-    @functools.cache
-    def scratch() -> Draft:
-        return Draft(Path(tempfile.gettempdir()))
-
-    def video() -> Path:
-        return scratch().folder / "highlights.mp4"
 
     @app.post("/report")
     def make_report() -> dict[str, Any]:
@@ -70,14 +61,14 @@ def add_report_routes(app: FastAPI, session: Session) -> None:
         warnings: list[str] = []
         with making, _shown(session.screen) as (_, games, day, stills_at):
             chosen = set(clip or (each.t for game in games for each in usual_clips(game)))
-            write_highlights(video(), games, day, stills_at, warnings.append, chosen)
+            write_highlights(made(_HIGHLIGHTS), games, day, stills_at, warnings.append, chosen)
         return {"day": day.isoformat(), "clips": list(_choices(games)), "chosen": sorted(chosen), "warnings": warnings}
 
     @app.get("/highlights.mp4")
     def last_highlights() -> Response:
-        if not video().is_file():
+        if not made(_HIGHLIGHTS).is_file():
             raise HTTPException(404)
-        return FileResponse(video())
+        return FileResponse(made(_HIGHLIGHTS))
 
 
 @contextmanager

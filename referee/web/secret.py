@@ -18,9 +18,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from referee.base.files import write_whole
 from referee.base.language import tr
 from referee.base.paths import home_dir, make_home_private
+from referee.phone.pairing import SECRET_BYTES, is_secret
 from referee.web.guard import refuse
 
-_SECRET_BYTES = 16
 _LINUX_SOCKETS = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
 
 
@@ -30,7 +30,7 @@ def page_secret() -> str:
     with contextlib.suppress(OSError, ValueError):
         if re.fullmatch("[0-9a-f]{32}", kept := path.read_text("ascii")):
             return kept
-    secret = secrets.token_hex(_SECRET_BYTES)
+    secret = secrets.token_hex(SECRET_BYTES)
     with contextlib.suppress(OSError):
         make_home_private()
         write_whole(path, secret.encode(), mode=0o600)
@@ -44,12 +44,12 @@ class UnderSecret:
     """
 
     def __init__(self, app: ASGIApp, secret: str, port: int) -> None:
-        self.ticket: str | None = secrets.token_hex(_SECRET_BYTES)
+        self.ticket: str | None = secrets.token_hex(SECRET_BYTES)
         self._app, self._secret, self._port = app, secret, port
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         first, slash, rest = scope["path"].removeprefix("/").partition("/")
-        if slash and _same(first, self._secret):
+        if slash and is_secret(first, self._secret):
             await self._app({**scope, "path": f"/{rest}"}, receive, send)
         elif slash and first == "static" and scope["type"] == "http":
             await self._app(scope, receive, send)
@@ -64,15 +64,11 @@ class UnderSecret:
             # While we are stopped anybody can take our port, so a waiting page sends nothing until it has this.
             challenge = f"{self._port} {QueryParams(scope['query_string']).get('challenge')}"
             return PlainTextResponse(hmac.digest(self._secret.encode(), challenge.encode(), "sha256").hex())
-        if self.ticket and _same(name, self.ticket) and not _is_another_account(scope["client"][1], self._port):
+        if self.ticket and is_secret(name, self.ticket) and not _is_another_account(scope["client"][1], self._port):
             self.ticket = None
-        elif not _same(name, self._secret):
+        elif not is_secret(name, self._secret):
             return None
         return RedirectResponse(f"/{self._secret}/", 303)
-
-
-def _same(given: str, secret: str) -> bool:
-    return given.isascii() and secrets.compare_digest(given, secret)
 
 
 def _is_another_account(from_port: int, to_port: int) -> bool:

@@ -13,6 +13,7 @@ from fastapi import FastAPI, HTTPException, Request, WebSocket, WebSocketDisconn
 from fastapi.responses import FileResponse, JSONResponse, Response
 from starlette.requests import ClientDisconnect
 
+from referee.base.drafts import Draft
 from referee.base.errors import InputError
 from referee.base.language import language, tr
 from referee.cards.find.photo import MAX_PHOTO_BYTES
@@ -26,13 +27,12 @@ from referee.web.report_routes import add_report_routes
 from referee.web.review.routes import add_review_routes
 from referee.web.review.screen import Review
 from referee.web.secret import UnderSecret, page_secret
-from referee.web.serving import MAX_REQUEST_BYTES, STATIC, ServerThread, body_of, fields_of, new_app
+from referee.web.serving import MAX_REQUEST_BYTES, POLL_S, STATIC, ServerThread, body_of, fields_of, new_app
 from referee.web.session import Session
 from referee.web.words import page_words
 
 USUAL_PORT = 8457  # the same every time, so that an open page finds a referee that was started again
 _LOOPBACK = "127.0.0.1"
-_POLL_S = 0.02
 _PICTURE_EVERY_S = 1 / 16  # smooth enough, and the browser shares the processor with vision
 _BEHIND_S = 0.12  # while vision is this far behind, the page gets few pictures
 _RARE_PICTURE_EVERY_S = 0.5
@@ -74,10 +74,9 @@ def make_app(session: Session) -> FastAPI:
     @app.get("/finish/{key}")
     def finish(key: str) -> Response:
         screen = session.screen
-        if not isinstance(screen, Match) or (evidence := screen.finishes.get(key)) is None:
+        if not isinstance(screen, Match) or (shown := screen.finish) is None or shown.key != key:
             raise HTTPException(404)
-        slap, colours = evidence
-        return JSONResponse(stills_of(slap.t, slap.stills, colours))
+        return JSONResponse(stills_of(shown.slap.t, shown.slap.stills, shown.colours))
 
     @app.get("/snapshot")
     def snapshot(game: str, t: float) -> Response:
@@ -125,8 +124,16 @@ def make_app(session: Session) -> FastAPI:
             session.pages -= 1
             sending.cancel()
 
-    add_review_routes(app, session, session.films.copies)
-    add_report_routes(app, session)
+    @functools.cache
+    def scratch() -> Draft:
+        return Draft(Path(tempfile.gettempdir()))
+
+    def made(name: str) -> Path:
+        """Where a file that was made on request waits to be fetched."""
+        return scratch().folder / name
+
+    add_review_routes(app, session, session.films.copies, made)
+    add_report_routes(app, session, made)
     return app
 
 
@@ -143,7 +150,7 @@ async def _send(session: Session, page: WebSocket, wants_picture: asyncio.Event)
                 wants_picture.clear()
                 frame, pictured_at = newest, time.monotonic()
                 await page.send_bytes(live_jpeg(frame.image))
-            await asyncio.sleep(_POLL_S)
+            await asyncio.sleep(POLL_S)
 
 
 @functools.cache

@@ -17,6 +17,7 @@ from referee.base.language import tr
 
 MAX_REQUEST_BYTES = 16_384  # the longest real one, a stream's address, is an eighth of this
 STATIC = Path(__file__).parent / "static"
+POLL_S = 0.02  # between looks at what the session has published
 _STOP_WAIT_S = 2
 _NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
 _MEDIA_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}

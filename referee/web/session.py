@@ -26,7 +26,7 @@ from referee.log.rename import checked_name
 from referee.rules.house import HouseRules
 from referee.rules.seats import MAX_NAME_CHARS, MAX_PLAYERS, MIN_PLAYERS, Seat, same_name
 from referee.rules.setup import Setup
-from referee.web import family_data, storage
+from referee.web import bookmarks, family_data, storage
 from referee.web.actions import perform
 from referee.web.devices.manager import Devices
 from referee.web.lobby.roster import choose_colours
@@ -57,7 +57,7 @@ class Session:
         self.screen: Lobby | Teaching | Match | Review | None = None
         self.films = Films(self)
         self.past_games = PastGames()
-        self.unfinished: list[storage.Unfinished] = []  # the one changed last first
+        self.unfinished: list[bookmarks.Unfinished] = []  # the one changed last first
         self.published = json.dumps({"screen": None, "notes": []})
         self.pages = 0  # how many are open; the server keeps the count
         self.asked = False  # whether a page has ever asked for anything
@@ -80,12 +80,11 @@ class Session:
     def step(self) -> None:
         """One frame, if one comes, and then the page's requests."""
         camera_input = self.services.camera_input
-        frame = camera_input.camera.read(_WAIT_S) if camera_input.camera else None
-        if camera_input.camera is None or (frame is None and camera_input.camera.ended):
+        camera = camera_input.camera
+        frame = camera.read(_WAIT_S) if camera else None
+        if camera is None or (frame is None and camera.ended):
             time.sleep(_WAIT_S)
-        self.behind_s = (
-            camera_input.camera.now() - frame.t - camera_input.camera.lag_s if frame and camera_input.camera else 0.0
-        )
+        self.behind_s = camera.now() - frame.t - camera.lag_s if frame and camera else 0.0
         camera_input.frame = frame or camera_input.frame
         news = self.screen.step(frame) if self.screen else False
         if isinstance(self.screen, Match) and self.screen.begun and not self.screen.plan.demo:
@@ -138,7 +137,7 @@ class Session:
 
     def look_for_unfinished(self) -> None:
         playing = self.screen.log_path if isinstance(self.screen, Match) else None
-        found = storage.find_unfinished(self._tell_once)
+        found = bookmarks.find_unfinished(self._tell_once)
         self.unfinished = [game for game in found if not (playing and game.path == playing.absolute())]
 
     def open_lobby(self, players: tuple[Seat, ...], deck: Path | None, rules: HouseRules) -> None:
@@ -156,17 +155,19 @@ class Session:
             self._lobby.wake_camera()
 
     def start(
-        self, setup: Setup, deck: Path, *, demo: bool = False, tap: Callable[[Referee, Step], None] | None = None
+        self, setup: Setup, deck: Path, *, demo: bool = False, on_step: Callable[[Referee, Step], None] | None = None
     ) -> None:
-        """`demo` and `tap` are as in `Plan`."""
+        """`demo` and `on_step` are as in `Plan`."""
         events, experience = self._events, self.screen.experience if isinstance(self.screen, Lobby) else ()
         if not (demo or setup.colours):
             colours = choose_colours((seat.name for seat in setup.seats), self.services.settings.roster)
             setup = replace(setup, colours=colours)
         for game in self.unfinished:
             if events and events.exists() and not game.bookmark.review and events.samefile(game.path):
-                storage.rescue(game)
-        self._play(lambda: Match.start(self.services, Plan(setup, deck, events, self._record, demo, tap, experience)))
+                bookmarks.copy_aside(game)
+        self._play(
+            lambda: Match.start(self.services, Plan(setup, deck, events, self._record, demo, on_step, experience))
+        )
 
     def show(self, review: Review | None) -> None:
         """A review has no use for the camera."""
@@ -174,7 +175,7 @@ class Session:
         self.services.camera_input.close()
         self.screen = review
         if review:
-            storage.set_bookmark(storage.Bookmark(log=str(review.film.log.absolute()), review=True))
+            bookmarks.set_bookmark(bookmarks.Bookmark(log=str(review.film.log.absolute()), review=True))
 
     def close(self) -> None:
         """A game or a review in progress stays bookmarked."""
@@ -263,7 +264,7 @@ class Session:
     def do_give_up(self, key: str) -> None:
         """Takes a game off the list. Its log stays."""
         game = self._unfinished(key)
-        storage.clear_bookmark(game.path, review=game.bookmark.review)
+        bookmarks.clear_bookmark(game.path, review=game.bookmark.review)
         self.look_for_unfinished()
 
     def do_rematch(self) -> None:
@@ -312,7 +313,7 @@ class Session:
             return self, screen, screen.voice_recorder, self.films
         return (self, screen, screen.edits) if isinstance(screen, Teaching) else (self, self.films)
 
-    def _unfinished(self, key: str | None) -> storage.Unfinished:
+    def _unfinished(self, key: str | None) -> bookmarks.Unfinished:
         game = next((each for each in self.unfinished if key in (None, each.bookmark.key)), None)
         if game is None:
             raise InputError(tr("There is no unfinished game."))
@@ -351,7 +352,7 @@ class Session:
         if isinstance(screen, Lobby | Review):
             screen.close()
             if isinstance(screen, Review) and end:
-                storage.clear_bookmark(screen.film.log, review=True)
+                bookmarks.clear_bookmark(screen.film.log, review=True)
         elif isinstance(screen, Match):
             if end:
                 screen.end()
@@ -360,7 +361,7 @@ class Session:
                 self.services.tell(line)
 
 
-def _offer(game: storage.Unfinished) -> dict[str, Any]:
+def _offer(game: bookmarks.Unfinished) -> dict[str, Any]:
     mark = game.bookmark
     shown = {"key": mark.key, "review": mark.review, "phone": mark.phone, "put_aside": mark.put_aside}
     return shown | {"players": game.log.names, "changed_at": game.changed_at}

@@ -19,13 +19,13 @@ NAMES = ["Ann", "Zoë", "ÉÈÊË", "O\u2019Neil", "李", "Оля", "محمد", 
 
 def test_a_resumed_log_is_on_the_disk_before_it_takes_the_old_ones_name(tmp_path, monkeypatch):
     def fsync(handle):
-        moments.append((path.read_bytes(), [draft.read_bytes() for draft in tmp_path.glob(".*")]))
+        states.append((path.read_bytes(), [draft.read_bytes() for draft in tmp_path.glob(".*")]))
 
-    path, moments = tmp_path / "game.jsonl", []
+    path, states = tmp_path / "game.jsonl", []
     path.write_bytes(OLD)
     monkeypatch.setattr(os, "fsync", fsync)
     LogWriter(path, None).close()
-    assert (moments[0], moments[-1]) == ((OLD, [NEW]), (NEW, []))
+    assert (states[0], states[-1]) == ((OLD, [NEW]), (NEW, []))
 
 
 def test_a_disk_that_fails_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):

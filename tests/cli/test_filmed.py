@@ -8,7 +8,8 @@ import pytest
 from referee.base.paths import BUILTIN_DECK
 from referee.rules.observations import Retract
 from referee.show import call_sounds
-from referee.video.file import VideoFile, read_audio
+from referee.video.file import VideoFile
+from referee.video.track import read_audio
 from tests.cli.test_replay import GAME, SEATED, append
 from tests.game.fakes import ScriptedEyes, lines_of, write_video
 from tests.rules.script import sightings

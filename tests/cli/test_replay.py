@@ -13,7 +13,8 @@ from referee.cli import replay
 from referee.game import referee as referee_module
 from referee.show import call_sounds
 from referee.sound import voice
-from referee.video.file import VideoFile, read_audio
+from referee.video.file import VideoFile
+from referee.video.track import read_audio
 from tests.game.fakes import GREY, ScriptedEars, lines_of, write_log, write_video
 from tests.rules.script import THREE
 

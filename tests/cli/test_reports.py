@@ -14,7 +14,7 @@ import pytest
 from referee.base.paths import BUILTIN_DECK
 from referee.log.lines import line_of
 from referee.show import call_sounds, highlights
-from referee.video.file import read_audio
+from referee.video.track import read_audio
 from tests.cli.test_replay import SEATED, append
 from tests.game.fakes import write_log, write_video
 from tests.rules.script import sightings
@@ -62,7 +62,7 @@ def test_a_log_gives_the_report_of_its_video(run, log, tmp_path):
     from_video = (tmp_path / "out/index.html").read_bytes()
     assert run("replay", log, "--report", "out").code == 0
     assert [path.read_bytes() for path in (tmp_path / "out").iterdir()] == [from_video]
-    assert from_video.count(b"<img ") == 3 + 3, "a best moment each, and three frames of the slap"
+    assert from_video.count(b"<img ") == 3 + 3, "a best play each, and three frames of the slap"
     assert all(text in words("out") for text in ("March 9, 2024", "1. Cy", "Cy Quickest win: 1.00 s", "Bo +50 ms"))
 
 

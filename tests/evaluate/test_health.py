@@ -11,6 +11,7 @@ from referee.evaluate import health
 from referee.evaluate.health import Finding, Grade
 from referee.sound import devices
 from referee.video import camera as camera_module
+from referee.video import webcam
 from referee.video.capture import Camera
 from referee.video.frame import Frame
 
@@ -30,7 +31,7 @@ def bare(monkeypatch):
     def no_device(kind):
         raise SetupError(f"No {kind}.")
 
-    monkeypatch.setattr(camera_module, "list_cameras", list)
+    monkeypatch.setattr(webcam, "list_cameras", list)
     monkeypatch.setattr(devices, "default_device", no_device)
 
 
@@ -116,7 +117,7 @@ class Reel(Camera):
     ],
 )
 def test_it_measures_the_camera(monkeypatch, reel, grade, words):
-    monkeypatch.setattr(camera_module, "list_cameras", lambda: [(0, "Desk camera"), (2, "Phone")])
+    monkeypatch.setattr(webcam, "list_cameras", lambda: [(0, "Desk camera"), (2, "Phone")])
     monkeypatch.setattr(camera_module, "open_camera", lambda _: Reel(*reel))
     found = finding(health._camera, None)
     assert (found.grade, words in found.text) == (grade, True)

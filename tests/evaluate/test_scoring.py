@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.evaluate.scoring import Untold, compare, true_lines
+from referee.evaluate.scoring import Withheld, compare, true_lines
 from referee.log.lines import line_of
 from referee.rules.observations import Slap
 from tests.game.fakes import write_log
@@ -105,7 +105,7 @@ def test_a_card_that_was_pushed_on_may_be_logged_until_then(t, cards):
 def test_without_seats_a_found_player_is_the_nearest_true_one_and_a_third_is_a_blunder():
     truth = [SEATED, card(1, "Ann"), card(2, "Bo"), card(3, "Ann")]
     seen = [card(1, "4 o'clock"), card(2, "1 o'clock"), card(3, "5:30")]
-    score = compare(truth, seen, [Untold.SEATS])
+    score = compare(truth, seen, [Withheld.SEATS])
     assert (score.cards, score.players_too_many, score.blunders) == ((3, 3), 1, 1)
     assert compare(truth, seen).cards == (0, 3)
 
@@ -113,4 +113,4 @@ def test_without_seats_a_found_player_is_the_nearest_true_one_and_a_third_is_a_b
 def test_without_a_deck_a_call_that_needs_one_is_scored_only_if_it_was_tried():
     truth = [SEATED, call(1, "thief", "Ann"), call(5, "slip_slap", "Bo"), call(9, "slamwich", "Bo")]
     seen = [call(5, "slip_slap", "Ann")]
-    assert (compare(truth, seen, [Untold.DECK]).calls, compare(truth, seen).calls) == ((0, 2), (0, 3))
+    assert (compare(truth, seen, [Withheld.DECK]).calls, compare(truth, seen).calls) == ((0, 2), (0, 3))

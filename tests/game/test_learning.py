@@ -30,7 +30,7 @@ def test_nothing_is_learnt_from_a_few_wrong_labels_where_vision_is_right():
     assert sum(bool(fit(labels(seed, 60, mislabelled=0.05))) for seed in range(100)) <= 2
 
 
-def test_one_mishap_is_not_learnt_since_the_other_moments_do_not_bear_it_out():
+def test_one_mishap_is_not_learnt_since_the_other_labels_do_not_bear_it_out():
     good, mishap = [Label(0, "first", 0.97, True)] * 24, [Label(0, "first", 0.97, False)] * 10
     assert fit(good + mishap + good) == []
 

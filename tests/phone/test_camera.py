@@ -31,7 +31,7 @@ class Rig:
     def __init__(self, patch):
         self.now = 100.0
         clock = SimpleNamespace(perf_counter=lambda: self.now, monotonic=lambda: self.now)
-        for module in ("phone.camera", "phone.allowance", "video.capture"):
+        for module in ("phone.camera", "phone.rate_limit", "video.capture"):
             patch.setattr(f"referee.{module}.time", clock)
         self.camera, self.encoder = PhoneCamera(), Encoder()
         self.camera.read(0)

@@ -1,4 +1,4 @@
-"""What came of each slap, and which moments are shown."""
+"""What came of each slap, and which clips are shown."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from referee.game.recap import recaps
 from referee.log.file import GameLog
 from referee.rules.observations import FixSlap, Overrule, SetRule, Slap
 from referee.show.chart import card_counts, longest_leader
-from referee.show.clips import all_clips, best_moments, is_overruled, typed_clips, usual_clips
+from referee.show.clips import all_clips, best_plays, is_overruled, typed_clips, usual_clips
 from tests.rules.script import FOUR, sightings, table
 
 SLAPPED = "Ann:egg Bo:egg +0.4 Cy,Bo!"
@@ -54,10 +54,10 @@ def test_a_head_start_is_not_the_tables_decision():
     assert (slap.hands[0].player, slap.winner, slap.by_table) == ("Cy", "Bo", False)
 
 
-def test_everybody_has_a_best_moment_and_it_is_never_a_slip_slap():
+def test_everybody_has_a_best_play_and_it_is_never_a_slip_slap():
     script = "Ann:egg Bo:egg +0.9 Ann,Bo! Ann< Ann:jam Bo:jam +0.3 Ann,Bo! Ann< Ann:egg Bo:tuna Cy:muncher-1 Di:egg Cy<"
     game = game_of(f"{script} Cy:jam Di! Di:bacon", setup=table(FOUR))
-    assert {best.player: (best.title, best.clip.t) for best in best_moments(game)} == {
+    assert {best.player: (best.title, best.clip.t) for best in best_plays(game)} == {
         "Ann": ("Quickest win", 6.2),
         "Bo": ("Nearest miss", 2.9),
         "Cy": ("A hungry Muncher", 10.2),

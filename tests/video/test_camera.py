@@ -15,10 +15,11 @@ import pytest
 
 from referee import InputError, SetupError
 from referee.video import watchdog, webcam
-from referee.video.camera import Camera, open_camera
+from referee.video.camera import open_camera
+from referee.video.capture import Camera
 from referee.video.file import VideoFile
 from referee.video.frame import Frame
-from referee.video.stream import Stream, Timeline
+from referee.video.stream import ClockSync, Stream
 
 
 class Rig:
@@ -124,15 +125,21 @@ def phone(studio):
         server.shutdown()
 
 
+def frames_of(camera):
+    while not camera.ended:
+        if frame := camera.read(0.2):
+            yield frame
+
+
 @pytest.mark.parametrize("kind", ["webcam", "stream", "file"])
 def test_every_source_keeps_the_same_contract(studio, rig, phone, kind):
     source = {"webcam": "0", "stream": f"{phone.address}/video", "file": studio.film("game.mp4")}[kind]
     with open_camera(source, loop=True) as camera:
-        frames = list(itertools.islice(camera, 10))
+        frames = list(itertools.islice(frames_of(camera), 10))
         assert all(a.t < b.t for a, b in itertools.pairwise(frames))
         assert 0 <= frames[0].t < frames[-1].t <= camera.now() + 0.02
         assert max(studio.error(frame.image) for frame in frames) <= 6
-        assert (camera.delivered, camera.ended) == (10, False)
+        assert not camera.ended
     assert (camera.ended, camera.read(60)) == (True, None)
     studio.wait(lambda: not any(thread.name == "camera" for thread in threading.enumerate()))
     assert all(capture.released for capture in rig.opened)
@@ -142,7 +149,7 @@ def test_a_file_plays_at_its_own_speed_with_a_replays_times_and_sound(studio):
     path = studio.film("game.mp4", np.arange(12) / 30, sound=(0, studio.beep(0.2, 0.4)))
     times, sounds = [], []
     with open_camera(path, patient=True) as camera:
-        for frame in camera:
+        for frame in frames_of(camera):
             assert camera.now() >= frame.t - 0.02
             times.append(frame.t)
             sounds += camera.sounds()
@@ -155,9 +162,9 @@ def test_a_file_can_start_part_way(studio):
     path = studio.film("game.mp4", [0, 1, 600, 600.1, 600.2])
     with open_camera(path, start_s=599.5, patient=True) as camera:
         assert camera.now() == 599.5
-        assert [frame.t for frame in camera] == pytest.approx([600, 600.1, 600.2])
+        assert [frame.t for frame in frames_of(camera)] == pytest.approx([600, 600.1, 600.2])
     with open_camera(path, start_s=700) as camera:
-        assert list(camera) == []
+        assert list(frames_of(camera)) == []
 
 
 @pytest.mark.parametrize("times", [np.arange(100) / 250, [0, 0.05, 0.6]], ids=["many", "far apart"])
@@ -221,7 +228,7 @@ def test_pictures_that_a_busy_processor_loses_are_not_blamed_on_the_light(studio
 def test_times_are_the_clocks_and_not_the_rate_that_was_asked_for(rig, monkeypatch):
     monkeypatch.setattr(FakeCapture, "set", lambda *_: None)  # It stays at 10 a second.
     with open_camera(0) as camera:
-        frames = list(itertools.islice(camera, 4))
+        frames = list(itertools.islice(frames_of(camera), 4))
     assert frames[3].t - frames[0].t >= 0.28
 
 
@@ -298,7 +305,7 @@ def test_pictures_that_windows_pads_a_dim_camera_with_are_not_counted(rig, monke
 
     monkeypatch.setattr(FakeCapture, "retrieve", retrieve)
     with open_camera(0) as camera:
-        numbers = [int(frame.image[0, 0, 0]) for frame in itertools.islice(camera, 14)]
+        numbers = [int(frame.image[0, 0, 0]) for frame in itertools.islice(frames_of(camera), 14)]
         assert len(set(numbers)) == 14
         assert "Add light" in camera.warning
 
@@ -306,7 +313,7 @@ def test_pictures_that_windows_pads_a_dim_camera_with_are_not_counted(rig, monke
 def test_frames_are_not_timed_by_the_clock_that_ticks_coarsely_on_windows(rig, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: 0.0)
     with open_camera(0) as camera:
-        frames = list(itertools.islice(camera, 4))
+        frames = list(itertools.islice(frames_of(camera), 4))
         assert camera.now() >= frames[3].t >= 3 / 60 * 0.9
 
 
@@ -386,7 +393,7 @@ def test_an_h264_stream_is_shown_upright_and_timed_by_its_own_stamps(studio, pho
     times = np.array([0, 0.04, 0.1, 0.3])
     sideways = np.rot90(studio.picture(), -1).copy()
     phone.recording = studio.film("live.mkv", 50 + times, image=sideways, dress=turn).read_bytes()
-    monkeypatch.setattr(Timeline, "taken", lambda _, arrived_s, stamp_s: stamp_s)
+    monkeypatch.setattr(ClockSync, "taken", lambda _, arrived_s, stamp_s: stamp_s)
     shots = list(Stream(f"{phone.address}/h264").connect())
     assert [shot.taken_s for shot in shots] == pytest.approx(50 + times, abs=0.001)
     assert max(studio.error(shot.image) for shot in shots) <= 6
@@ -404,8 +411,8 @@ def test_a_stream_that_breaks_is_joined_again(studio, phone, impatient):
 def test_network_jitter_does_not_reach_the_times_and_lag_shows():
     stamps = np.arange(300) / 30
     delays = np.random.default_rng(1).uniform(0, 0.08, 300) + (stamps > 8)
-    timeline = Timeline()
+    sync = ClockSync()
     arrivals = np.maximum.accumulate(500 + stamps + delays)
-    taken = np.array([timeline.taken(arrival, stamp) for arrival, stamp in zip(arrivals, stamps, strict=True)])
+    taken = np.array([sync.taken(arrival, stamp) for arrival, stamp in zip(arrivals, stamps, strict=True)])
     assert np.abs(np.diff(taken[30:]) - 1 / 30).max() < 0.015
     assert arrivals[-1] - taken[-1] == pytest.approx(1, abs=0.1)

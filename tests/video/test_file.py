@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from referee import InputError
 from referee.video import track
 from referee.video.clock import Clock
-from referee.video.file import Sound, VideoFile, read_audio
+from referee.video.file import VideoFile
+from referee.video.track import Sound, read_audio
 
 
 @pytest.mark.parametrize(

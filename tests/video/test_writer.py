@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from referee import InputError
-from referee.video.file import Sound, VideoFile, read_audio
+from referee.video.file import VideoFile
 from referee.video.frame import Frame
 from referee.video.recorder import Recorder
+from referee.video.track import Sound, read_audio
 from referee.video.writer import VideoWriter
 
 TIMES = np.cumsum([0, *[1 / 30] * 40, 0.2, *[1 / 15] * 10])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from referee.evaluate.checking import check_cases, find_cases
-from referee.evaluate.scoring import Score, Untold
+from referee.evaluate.scoring import Score, Withheld
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
@@ -16,7 +16,7 @@ BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
 def test_accuracy_has_not_fallen(name):
     folder, _, without = name.partition(" without ")
     cases, _ = find_cases(DATASETS / folder)
-    results = check_cases(cases, jobs=2, without=[Untold(word) for word in without.split()])
+    results = check_cases(cases, jobs=2, without=[Withheld(word) for word in without.split()])
     score = sum((result.score for result in results), Score())
     least, misses = BASELINE[name], "\n".join(map(str, score.misses))
     named = score.clear_slaps.right + score.close_slaps.right

@@ -18,7 +18,7 @@ from referee.game import referee
 from referee.game.framing import Pile
 from referee.game.settings import load_settings, settings_path
 from referee.rules.observations import Card, Slap, Take
-from referee.video.camera import Camera
+from referee.video.capture import Camera
 from referee.video.frame import Frame
 from referee.vision.view import HandView, PhotoFinish, Still, View
 from referee.web import camera_input, services

@@ -4,9 +4,12 @@ from referee import InputError
 from referee.base.paths import BUILTIN_DECK, home_dir
 from referee.game.replay import judge_log
 from referee.log.file import read_log
+from referee.log.sources import found_sources
 from referee.rules.observations import Card, Slap
 from referee.video.file import VideoFile
 from referee.vision.view import PhotoFinish, Still
+from referee.web import bookmarks
+from tests.game.fakes import write_log
 
 
 def logs():
@@ -213,7 +216,7 @@ def test_a_game_can_go_on_with_another_camera(stage):
 
 def test_a_game_that_another_referee_is_running_is_not_offered(stage, python):
     stage.open().start().flip("Ann", "egg")
-    look = "from referee.web.storage import find_unfinished; print(bool(find_unfinished(print)))"
+    look = "from referee.web.bookmarks import find_unfinished; print(bool(find_unfinished(print)))"
     assert python(look).stdout == "False\n"
     stage.close()
     assert python(look).stdout == "True\n"
@@ -234,6 +237,16 @@ def test_starting_over_the_events_of_an_unfinished_game_keeps_that_game(stage, t
     assert read_log(events).observations == []
     stage.do("resume")
     assert stage.counts == {"Ann": 26, "Bo": 28}
+
+
+def test_the_kept_copy_of_an_unfinished_game_still_names_its_video(tmp_path):
+    (video := tmp_path / "out.mkv").write_bytes(b"a recording")
+    log = write_log(tmp_path / "out.jsonl", {"type": "setup", "players": "Ann@6,Bo@12", "video": video.name})
+    bookmarks.set_bookmark(bookmarks.Bookmark(log=str(log)))
+    bookmarks.copy_aside(*bookmarks.find_unfinished(print))
+    (kept,) = bookmarks.find_unfinished(print)
+    assert kept.path != log
+    assert found_sources(kept.path, kept.log.header).videos == (video.resolve(),)
 
 
 def test_a_rematch_leaves_the_first_games_events_alone(stage, tmp_path):

@@ -61,7 +61,8 @@ def test_a_count_is_set_at_the_place_on_show_and_outlasts_a_correction_before_it
 
 def test_a_disputed_slap_has_its_photo_finish_with_margin_reason_and_a_clock(stage, page, tmp_path):
     doubt = {"confidence": 0.6, "reason": "stopped first"}
-    log = short_log(tmp_path, lambda line: line | (doubt if line["type"] == "slap" else {}), deck=str(BUILTIN_DECK))
+    setup = {"deck": str(BUILTIN_DECK), "rules": {"head_start": "Bo:10"}}
+    log = short_log(tmp_path, lambda line: line | (doubt if line["type"] == "slap" else {}), **setup)
     stage.open().do("review", files=[str(log)])
     with page.expect_response(re.compile("review/finish")) as stills:
         page.goto(stage.serve())
@@ -70,6 +71,7 @@ def test_a_disputed_slap_has_its_photo_finish_with_margin_reason_and_a_clock(sta
     finish, clock = page.get_by_label("Photo finish"), page.get_by_label("Frame of the slap")
     expect(finish).to_contain_text(re.compile(r"Bo by\s140\sms.*stopped first"))
     expect(clock).to_have_attribute("aria-valuetext", re.compile("ms"))
+    expect(finish).to_contain_text("Bo: head start of 10 ms")
     fits(page)
     times = [still["ms"] for still in stills.value.json()]
     touch = times.index(min(ms for ms in times if ms >= 0))
@@ -81,6 +83,10 @@ def test_a_disputed_slap_has_its_photo_finish_with_margin_reason_and_a_clock(sta
     Finger(page).tap("Ann", page.get_by_label("A question"))
     expect(page.get_by_text("I have no more questions.")).to_be_visible()
     expect(finish).to_contain_text(re.compile(r"Bo by\s140\sms"))  # the camera's view stays beside the table's word
+    Finger(page).tap("Close", finish)
+    expect(finish).to_have_count(0)
+    page.keyboard.press("f")
+    expect(finish).to_be_visible()
     page.keyboard.press("f")
     for shown in ("0:03.933", "0:03.967"):
         page.keyboard.press("ArrowRight")

@@ -9,7 +9,7 @@ import typer
 
 from referee.base.errors import InputError, nearest, quote
 from referee.evaluate.checking import Case, check_cases, find_cases
-from referee.evaluate.scoring import Untold, compare, logged_lines, true_lines
+from referee.evaluate.scoring import Withheld, compare, logged_lines, true_lines
 from referee.log.file import read_log
 from referee.training.common.bread_deck import write_deck
 from referee.training.sim import bad_tables
@@ -53,7 +53,7 @@ def report(
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="How many clips to replay at once.")] = None,
     without: Annotated[
-        list[Untold] | None, typer.Option(help="What the replays are not told. May be repeated.")
+        list[Withheld] | None, typer.Option(help="What the replays are not told. May be repeated.")
     ] = None,
 ) -> None:
     """Replay folders of clips, and print the scores by scenario, margin, skin tone, frame rate and style."""

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 QUIET_S = 1.5  # an old phone's page tries again, or shows its key, more often than this
-_ADDRESSES_KEPT = 256
+ADDRESSES_KEPT = 256  # bounds what strangers on the network can make us remember
 
 
 class Arrivals(socket.socket):
@@ -17,7 +17,7 @@ class Arrivals(socket.socket):
 
     def accept(self) -> tuple[socket.socket, Any]:
         connection, peer = super().accept()
-        others = [each for each in self._connected_at.items() if each[0] != peer[0]][-_ADDRESSES_KEPT:]
+        others = [each for each in self._connected_at.items() if each[0] != peer[0]][-ADDRESSES_KEPT:]
         self._connected_at = dict([*others, (peer[0], time.monotonic())])  # replaced whole: another thread reads it
         return connection, peer
 

@@ -19,21 +19,20 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from referee.base.errors import SetupError
 from referee.base.language import language, tr
-from referee.phone.allowance import Allowance
 from referee.phone.camera import PhoneCamera
 from referee.phone.certificate import tls_context
 from referee.phone.pairing import Device, Pairing, Role
 from referee.phone.parcel import MAX_PARCEL_BYTES, read_parcel
-from referee.web.devices.arrivals import Arrivals
+from referee.phone.rate_limit import RateLimit
+from referee.web.devices.arrivals import ADDRESSES_KEPT, Arrivals
 from referee.web.guard import Guard
-from referee.web.serving import STATIC, ServerThread, body_of, fields_of, new_app
+from referee.web.serving import POLL_S, STATIC, ServerThread, body_of, fields_of, new_app
 from referee.web.words import page_words
 
 USUAL_PORT = 8458  # the same every time, so that a firewall and a phone need to be told only once
 MAX_UNPAIRED_PER_S, MAX_UNPAIRED_BURST = 20, 120  # requests from one address. The page is about thirty files
 MAX_CONNECTIONS = 24  # from one address. A browser opens six
-_ADDRESSES_KEPT = 256
-_NEWS_WAIT_S, _POLL_S = 1.0, 0.02
+_NEWS_WAIT_S = 1.0
 _REMOVED = "removed"  # the page knows this word
 _KINDS = re.compile("iPhone|iPad|Android|Macintosh|Windows|Linux(?!; Android)")
 
@@ -59,7 +58,7 @@ class DeviceServer:
         self.address, self.port = listening.getsockname()
         self.url = f"https://{self.address}:{self.port}/"
         self.arrivals = listening
-        app = Guard(_Gate(_make_app(shared), shared.pairing, listening), self.port, self.address)
+        app = Guard(_Authentication(_make_app(shared), shared.pairing, listening), self.port, self.address)
         self._server = ServerThread(app, listening, ssl_context_factory=lambda *_: context, http=_Connection, ws="none")
 
     def close(self) -> None:
@@ -118,7 +117,7 @@ def _make_app(shared: Shared) -> ASGIApp:
         """Waits a while for news, if the screen has `seen` the state that there is."""
         device, deadline = _device(request, "screen"), time.monotonic() + _NEWS_WAIT_S
         while _tag(state := shared.for_screens) == seen and time.monotonic() < deadline:
-            await asyncio.sleep(_POLL_S)
+            await asyncio.sleep(POLL_S)
         if device not in shared.pairing.devices:
             raise HTTPException(401, _REMOVED)
         return Response(state, media_type="application/json", headers={"X-Tag": _tag(state)})
@@ -155,27 +154,27 @@ def _peer(scope: Scope) -> str:
     return str((scope.get("client") or ("",))[0])
 
 
-class _Gate:
+class _Authentication:
     """Finds whose request it is, and holds each to a rate of its own, so that nobody can use up a paired device's."""
 
     def __init__(self, app: ASGIApp, pairing: Pairing, arrivals: Arrivals) -> None:
         self._app, self._pairing, self._arrivals = app, pairing, arrivals
-        self._unpaired: dict[str, Allowance] = {}
+        self._unpaired: dict[str, RateLimit] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if key := Headers(scope=scope).get("authorization", "").removeprefix("Bearer "):
             self._arrivals.forget(_peer(scope))
         device = self._pairing.holder(key)
-        if (device.requests if device else self._allowance(_peer(scope))).spend():
+        if (device.requests if device else self._limit_for(_peer(scope))).spend():
             await self._app({**scope, "device": device, "removed": self._pairing.was_removed(key)}, receive, send)
         else:
             await PlainTextResponse(tr("Too many requests. Wait a moment."), 429)(scope, receive, send)
 
-    def _allowance(self, address: str) -> Allowance:
+    def _limit_for(self, address: str) -> RateLimit:
         if address not in self._unpaired:
-            if len(self._unpaired) == _ADDRESSES_KEPT:
+            if len(self._unpaired) == ADDRESSES_KEPT:
                 del self._unpaired[next(iter(self._unpaired))]
-            self._unpaired[address] = Allowance(MAX_UNPAIRED_PER_S, MAX_UNPAIRED_BURST)
+            self._unpaired[address] = RateLimit(MAX_UNPAIRED_PER_S, MAX_UNPAIRED_BURST)
         return self._unpaired[address]
 
 

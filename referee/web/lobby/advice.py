@@ -3,7 +3,7 @@
 from referee.base.arrays import Image
 from referee.base.language import retranslated, tr
 from referee.game.framing import Advice, Pile, on_framing
-from referee.video.camera import MIN_FPS, Camera
+from referee.video.capture import MIN_FPS, Camera
 from referee.vision.blindness import is_dark
 
 _MOST_LAG_S = 0.4  # on top of the judging, this makes a call late enough to notice

@@ -13,7 +13,7 @@ from referee.cards.deck.writer import checked_label
 from referee.cards.read.match import Face
 from referee.rules.labels import is_untold
 from referee.web.family_deck import FamilyDeck
-from referee.web.pictures import face_name, kind_of
+from referee.web.gallery import FaceKind, face_name, kind_of
 
 Clash = Literal["ask", "same", "move"]
 
@@ -88,12 +88,7 @@ class DeckEdits:
         self._faces.arrange(last.before | since)
         self.save()
 
-    def do_mark_face(
-        self,
-        face: int | str,
-        kind: Literal["thief", "muncher-1", "muncher-2", "muncher-3", "food", "back"],
-        clash: Clash = "ask",
-    ) -> None:
+    def do_mark_face(self, face: int | str, kind: FaceKind, clash: Clash = "ask") -> None:
         if kind != "food":
             self.do_name_face(face, kind, clash)
         elif kind_of(self.label_of(face)) != "food":

@@ -1,13 +1,12 @@
 """The set-up screen: a camera, the players and their seats, house rules, the microphone and a choice of deck."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal
 
 from referee.base.errors import InputError, RefereeError
 from referee.base.language import language, later, tr
-from referee.base.paths import BUILTIN_DECK
+from referee.base.paths import BUILTIN_DECK, typed_path
 from referee.cards.deck.check import unmarked
 from referee.cards.deck.fitness import unfit_folder
 from referee.game import taught
@@ -17,14 +16,14 @@ from referee.rules.rule_parsing import HANDICAPS
 from referee.rules.seats import Seat
 from referee.sound.listener import Listener
 from referee.sound.microphone import Microphone
-from referee.video.camera import list_cameras
 from referee.video.frame import Frame
+from referee.video.webcam import list_cameras
 from referee.web import storage
+from referee.web.house_rules import rule_value, rules_state
 from referee.web.lobby.pile_spotter import PileSpotter
 from referee.web.lobby.roster import Roster
 from referee.web.lobby.voice_recording import VoiceRecorder
 from referee.web.lobby.warm_up import WarmUpPanel
-from referee.web.match.view import rule_value, rules_state
 from referee.web.services import Services
 
 _NO_CAMERA = later("I found no camera. Plug in a webcam and tap “Look again”, or use a phone.")
@@ -153,8 +152,7 @@ class Lobby:
             self.wake_camera()
 
     def do_choose_camera(self, source: str) -> None:
-        # Windows' "Copy as path" adds the quotes.
-        self._camera_input.choose(os.path.expanduser(source.strip().strip('"')))  # noqa: PTH111
+        self._camera_input.choose(typed_path(source))
         self._remember_camera()
         self.look_afresh()
 

@@ -17,9 +17,9 @@ from referee.video.frame import Frame
 from referee.vision.learner import DeckLearner
 from referee.web.camera_input import CameraInput
 from referee.web.family_deck import FamilyDeck
+from referee.web.gallery import face_name
 from referee.web.lobby.deck_edits import DeckEdits
 from referee.web.lobby.photo import outlined
-from referee.web.pictures import face_name
 
 _MOST_OFFERED = 4  # new pictures to choose from: a video shows every card that the deck lacks
 

@@ -17,7 +17,7 @@ SHOUTS = 3
 _RECORDING_S = 2.5  # time to read the prompt and say a name
 _LONGEST_NAME_S = 1.5
 _STEP = RATE_HZ // 50
-# Speech is this many times louder than the room, and a name lasts while it has this share of its loudest moment.
+# Speech is this many times louder than the room, and a name lasts while it has this share of its loudest step.
 _OVER_ROOM, _LOUD = 4, 0.1
 _PAUSE_STEPS, _MARGIN_STEPS, _CLICK_STEPS = 12, 3, 5  # inside one name; kept around it; shorter than any name
 _PEAK = 0.9

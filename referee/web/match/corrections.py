@@ -19,6 +19,7 @@ from referee.rules.setup import Setup
 from referee.rules.timeline import DOUBTFUL_CARD
 from referee.web.actions import perform
 from referee.web.family_deck import FamilyDeck
+from referee.web.house_rules import rule_notes, rule_value
 from referee.web.lobby.roster import empty_seat
 from referee.web.match import undo, view
 
@@ -79,7 +80,7 @@ class Corrections:
             "untold": [gallery.entry(label) for label in self._untold if label in pictured],
             "history": self._history(pictured) if with_cards else [],
             "faces": [gallery.entry(label, pictured.get(label)) for label in labels if label != BACK and with_cards],
-            "rule_notes": view.rule_notes(self.game, changed_rules, listening=self._referee.setup.listening),
+            "rule_notes": rule_notes(self.game, changed_rules, listening=self._referee.setup.listening),
             "deck_warning": unmarked(pictured, munchers=self.game.rules.munchers) if pictured else None,
         }
 
@@ -100,6 +101,10 @@ class Corrections:
 
     def free_food(self) -> str:
         return self._deck.free_food(each.label for each in self._undoable.values() if isinstance(each, told.Mark))
+
+    def is_doubtful_card(self, gap_t: float) -> bool:
+        """Whether this gap stands for one card, which landed at its time if it landed at all."""
+        return any((each.t, each.reason) == (gap_t, DOUBTFUL_CARD) for each in self._referee.gaps)
 
     def apply(self, *corrections: told.Correction) -> None:
         """Those of one tap."""
@@ -147,8 +152,7 @@ class Corrections:
         removal = told.Remove(0, gap, "gap")
         self._check_target(removal)
         if t is None:
-            is_one_card = any((each.t, each.reason) == (gap, DOUBTFUL_CARD) for each in self._referee.gaps)
-            t = gap - _AT_THE_GAP_S if is_one_card else self._room_before(gap)
+            t = gap - _AT_THE_GAP_S if self.is_doubtful_card(gap) else self._room_before(gap)
         self.apply(told.AddCard(0, round(max(0.0, t), 3), card, player), removal)
 
     def do_clear_gaps(self, gaps: list[float]) -> None:
@@ -198,7 +202,7 @@ class Corrections:
         self.apply(told.Join(0, name, empty_seat(clocks, [seat.clock for seat in self._referee.setup.seats])))
 
     def do_set_rule(self, rule: str, value: str, player: str | None = None) -> None:
-        value = view.rule_value(rule, value, player)
+        value = rule_value(rule, value, player)
         if self.game.rules.changed({rule: value}) != self.game.rules:
             self.apply(told.SetRule(0, rule, value))
 

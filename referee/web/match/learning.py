@@ -24,7 +24,7 @@ class Learning:
 
     def state(self) -> dict[str, Any]:
         return {
-            "moments": sum(map(len, self._taught.labels.values())),
+            "labels": sum(map(len, self._taught.labels.values())),
             "calibrations": [asdict(each) for each in self._taught.calibrations],
             "players": list(self._taught.players),
         }

@@ -4,7 +4,7 @@ import contextlib
 import secrets
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from referee.base.language import later
 from referee.game.framing import Pile
@@ -18,7 +18,7 @@ from referee.show.colours import player_colours
 from referee.show.live_stills import LiveStills
 from referee.video.frame import Frame
 from referee.vision.view import PhotoFinish
-from referee.web import storage
+from referee.web import bookmarks, storage
 from referee.web.family_deck import FamilyDeck
 from referee.web.lobby.advice import too_busy
 from referee.web.lobby.roster import choose_colours, with_players
@@ -30,11 +30,20 @@ from referee.web.match.starting import Plan, labels_in, resume_game, start_game
 from referee.web.services import Services
 
 
+class ShownFinish(NamedTuple):
+    """The page fetches its stills by `key`."""
+
+    key: str
+    slap: PhotoFinish
+    call_t: float
+    colours: dict[str, str]
+
+
 class Match:
     def __init__(self, services: Services, plan: Plan, deck: FamilyDeck, live: LiveGame, log_path: Path | None) -> None:
         self.plan, self.deck, self.live, self.log_path = plan, deck, live, log_path
         self.id = secrets.token_hex(4)
-        self.finishes: dict[str, tuple[PhotoFinish, dict[str, str]]] = {}  # the one on show, with the players' colours
+        self.finish: ShownFinish | None = None
         self.corrections = Corrections(live.referee, deck, self._tell)
         self.stills = LiveStills(live.referee)
         self.snapshots = Snapshots()
@@ -47,7 +56,6 @@ class Match:
             Path(self._video) if self._video else log_path,
         )
         self._uncalled: PhotoFinish | None = None
-        self._finish_call_t = 0.0
         self._bookmarked = False
         self._put_aside = False
         self._keep_up()
@@ -59,7 +67,7 @@ class Match:
         return cls(services, plan, deck, start_game(services, plan, deck, log_path), log_path)
 
     @classmethod
-    def resume(cls, services: Services, game: storage.Unfinished, *, record: bool) -> Self:
+    def resume(cls, services: Services, game: bookmarks.Unfinished, *, record: bool) -> Self:
         deck = FamilyDeck(game.deck or storage.new_deck_folder(), game.path, labels_in(game.log.observations))
         plan = Plan(game.log.setup, deck.folder, game.path, record)
         return cls(services, plan, deck, resume_game(services, game, deck, record=record), game.path)
@@ -91,7 +99,7 @@ class Match:
     def rematch(self) -> Plan:
         """The same table, as it now sits, with a fresh deal and a log of its own."""
         if self.plan.demo:
-            return replace(self.plan, log=None, tap=None)
+            return replace(self.plan, log=None, on_step=None)
         seats = tuple(Seat(player.name, player.clock) for player in self.game.players)
         setup = Setup(seats if len(seats) >= MIN_PLAYERS else (), self.game.rules, colours=self.colours)
         record = tuple(each for each in self.game.track_record if each != told.TrackRecord(0.0, each.kind))
@@ -100,8 +108,8 @@ class Match:
     def step(self, frame: Frame | None) -> bool:
         """Whether there is news for the page."""
         was_ended, calls = self.live.ended, self.live.step(frame)
-        if self.plan.tap and (frame or self.live.ended) and not was_ended:
-            self.plan.tap(self._referee, Step(frame, None, calls))
+        if self.plan.on_step and (frame or self.live.ended) and not was_ended:
+            self.plan.on_step(self._referee, Step(frame, None, calls))
         if frame and (still := self.stills.see(frame)) and not self.game.paused:
             self.snapshots.add(still)
         for finish in self._referee.pop_finishes():
@@ -111,7 +119,7 @@ class Match:
         return self._keep_up()
 
     def state(self) -> dict[str, Any]:
-        game, now, corrections = self.game, self._referee.now, self.corrections
+        game, now, corrections, finish = self.game, self._referee.now, self.corrections, self.finish
         shown = view.table_state(game, now) | corrections.state(with_cards=game.paused or self.over)
         shown |= {
             "id": self.id,
@@ -119,13 +127,8 @@ class Match:
             "ended": self.live.ended,
             "learnt": self.learning.state(),
             "calls": view.announcement(corrections.calls, corrections.recent, now, asking=game.question is not None),
-            "finish": next(
-                (
-                    view.finish_state(each, f"finish/{key}", self._finish_call_t, corrections.recent)
-                    for key, (each, _) in self.finishes.items()
-                ),
-                None,
-            ),
+            "finish": finish
+            and view.finish_state(finish.slap, f"finish/{finish.key}", finish.call_t, corrections.recent),
             "filmed": bool(
                 self.log_path and (self.live.recorder or self._services.camera_input.video) and not self.plan.demo
             ),
@@ -190,7 +193,9 @@ class Match:
 
     def _set_bookmark(self, log_path: Path) -> None:
         log = str(log_path.absolute())
-        storage.set_bookmark(storage.Bookmark(log=log, video=self._video, phone=self._phone, put_aside=self._put_aside))
+        bookmarks.set_bookmark(
+            bookmarks.Bookmark(log=log, video=self._video, phone=self._phone, put_aside=self._put_aside)
+        )
 
     def _keep_up(self) -> bool:
         """Does what is due whenever the game has changed, and says whether it has."""
@@ -200,8 +205,8 @@ class Match:
                 self._uncalled = replace(
                     self._uncalled, player=None, margin_ms=None, reason=later("could not tell whose hand")
                 )
-            self.finishes = {secrets.token_hex(4): (self._uncalled, player_colours(self.game))}
-            self._uncalled, self._finish_call_t, changed = None, call_t, True
+            self.finish = ShownFinish(secrets.token_hex(4), self._uncalled, call_t, player_colours(self.game))
+            self._uncalled, changed = None, True
         if changed and self.over:
             self.learning.learn()
         unfinished = self._put_aside or (self.begun and not self.over and not self.plan.demo)
@@ -210,5 +215,5 @@ class Match:
             if unfinished:
                 self._set_bookmark(self.log_path)
             else:
-                storage.clear_bookmark(self.log_path)
+                bookmarks.clear_bookmark(self.log_path)
         return changed

@@ -10,7 +10,7 @@ from referee.base.files import cause
 from referee.base.language import tr
 from referee.game import taught
 from referee.game.live import LiveGame
-from referee.game.opening import video_setup, with_deck
+from referee.game.opening import is_audible, with_deck
 from referee.game.playback import Step
 from referee.game.referee import RESUME_GAP_S, Referee
 from referee.game.warm_up.players import from_store
@@ -21,7 +21,7 @@ from referee.rules.setup import Setup
 from referee.sound.microphone import Microphone
 from referee.video.file import VideoFile
 from referee.video.recorder import Recorder
-from referee.web import storage
+from referee.web import bookmarks, storage
 from referee.web.family_deck import FamilyDeck
 from referee.web.services import Services
 
@@ -35,14 +35,14 @@ class Plan:
     log: Path | None = None
     record: bool = False
     demo: bool = False
-    tap: Callable[[Referee, Step], None] | None = None  # is shown each frame with its calls
+    on_step: Callable[[Referee, Step], None] | None = None  # is shown each frame with its calls
     experience: tuple[Experience, ...] = ()  # of this evening, such as a warm-up
 
 
 def start_game(services: Services, plan: Plan, deck: FamilyDeck, log_path: Path | None) -> LiveGame:
     services.camera_input.restart(patient=plan.demo)
     video = services.camera_input.video
-    has_track = video is not None and video_setup(VideoFile(video), (), {}).listening
+    has_track = video is not None and is_audible(VideoFile(video))
     services.await_hand_model()
     with contextlib.ExitStack() as undo:
         microphone = _open_microphone(services, undo)
@@ -61,7 +61,7 @@ def start_game(services: Services, plan: Plan, deck: FamilyDeck, log_path: Path 
     return live
 
 
-def resume_game(services: Services, game: storage.Unfinished, deck: FamilyDeck, *, record: bool) -> LiveGame:
+def resume_game(services: Services, game: bookmarks.Unfinished, deck: FamilyDeck, *, record: bool) -> LiveGame:
     """A file goes on from where the log stops, and a game that was paused stays so."""
     same_video = game.bookmark.video is not None and game.bookmark.video == services.camera_input.video
     services.camera_input.restart(start_s=game.log.last_t + RESUME_GAP_S if same_video else 0.0)

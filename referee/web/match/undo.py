@@ -10,7 +10,7 @@ from referee.rules import observations as told
 from referee.rules.calls import Call
 from referee.rules.labels import UNKNOWN, is_unnamed_food
 from referee.rules.state import GameState
-from referee.web.pictures import face_name
+from referee.web.gallery import face_name
 
 _WORDS: dict[type, str] = {
     told.NameShouter: later("{player} shouted first"),

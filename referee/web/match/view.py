@@ -1,73 +1,27 @@
 """A game as the page is told of it. Until a hand is down, nothing here says whether the pile holds a pattern."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from referee.base.errors import InputError, quote
 from referee.base.language import tr
-from referee.rules.calls import PATTERN_NAMES, SLAP_CALLS, TOGETHER_S, Call
-from referee.rules.house import HouseRules, amount_for
+from referee.game.recap import AWARDS
+from referee.rules.calls import SLAP_CALLS, TOGETHER_S, Call
 from referee.rules.learning.self_check import is_given_up
 from referee.rules.observations import Card, Sighting, Slap
 from referee.rules.play.checks import face_question
-from referee.rules.rule_parsing import HANDICAPS, wanted_by
-from referee.rules.seats import escape_name
 from referee.rules.state import GameState
 from referee.rules.timeline import TARGET_SLACK_S
 from referee.rules.wording import call_text
 from referee.show.colours import player_colour
 from referee.vision.view import PhotoFinish
+from referee.web.house_rules import rules_state
 
 _CALL_SHOWN_S = 6.0  # long enough to read it, argue and gather the pile
 _MOST_TOGETHER = 3
 _OVERRULE_CARDS = 3  # a slap stays one tap from an overrule until this many cards have followed it
-_AWARDS = (*PATTERN_NAMES, "takes", "munched")
 _LEAST_MARGIN_MS = 1  # there is none if the order is known from how the hands lie, and not from the clock
-
-
-def rules_state(rules: HouseRules, players: Sequence[str]) -> dict[str, Any]:
-    """Each rule as it would be typed; one that is not set is empty. A handicap has a number for each of `players`."""
-    typed = {
-        name: "" if value is None else f"{value:g}" if isinstance(value, float) else str(value).lower()
-        for name, value in asdict(rules).items()
-    }
-    return typed | {rule: {name: amount_for(name, getattr(rules, rule)) for name in players} for rule in HANDICAPS}
-
-
-def rule_value(rule: str, typed: str, player: str | None = None) -> str:
-    """An emptied box means the default. The page never shows a rule's name, so neither does a refusal."""
-    defaults = vars(HouseRules())
-    amount = typed.strip() or ("0" if player else str(defaults.get(rule)))
-    value = f"{escape_name(player)}:{amount}" if player else amount
-    try:
-        HouseRules().changed({rule: value})
-    except InputError:
-        if rule not in defaults:
-            raise
-        raise InputError(
-            tr("That box takes {wanted}, not {value}.", wanted=wanted_by(rule), value=quote(amount))
-        ) from None
-    return value
-
-
-def rule_notes(state: GameState, changed: Collection[str], *, listening: bool) -> dict[str, str]:
-    """When each rule that cannot take effect now will. `changed` are those that the table has set in this game."""
-    total = sum(player.cards for player in state.players) + state.pile_cards + state.aside_cards
-    notes = {}
-    if total != state.rules.deck_cards:
-        later = tr(
-            "This game keeps its {total} cards. From the next game, {deck_cards} are dealt.",
-            total=total,
-            deck_cards=state.rules.deck_cards,
-        )
-        notes = {rule: later for rule in ("cards", "munchers") if rule in changed}
-    if "starting_cards" in changed and state.phase != "waiting":
-        notes["starting_cards"] = tr("Starting cards count from the next deal.")
-    if state.rules.thief_shout and not listening:
-        notes["thief_shout"] = tr("This game has no microphone. The rule counts from the next game that has one.")
-    return notes
 
 
 def table_state(state: GameState, now: float) -> dict[str, Any]:
@@ -103,7 +57,7 @@ def announcement(
         return []
     newest_at = max(call.at for call in said)
     together = [call for call in said if newest_at - call.at <= TOGETHER_S]
-    awards = [index for index, call in enumerate(together) if call.call in _AWARDS]
+    awards = [index for index, call in enumerate(together) if call.call in AWARDS]
     # A pile that has changed hands is announced as its last holder's only.
     together = together[awards[-1] if len(awards) > 1 else 0 :][-_MOST_TOGETHER:]
     if _cards_after(max(call.t for call in together), recent) or (now - newest_at > _CALL_SHOWN_S and not asking):

@@ -3,7 +3,7 @@
 Each change is a `Mark`, so the game is judged again at once, the deck's folder follows, and Undo takes it back.
 """
 
-from typing import Any, Literal
+from typing import Any
 
 from referee.base.errors import InputError
 from referee.base.language import tr
@@ -12,8 +12,8 @@ from referee.game.referee import Referee
 from referee.rules.labels import UNKNOWN, is_unread, is_untold
 from referee.rules.observations import Mark
 from referee.web.family_deck import FamilyDeck
+from referee.web.gallery import FaceKind, kind_of
 from referee.web.match.corrections import Corrections
-from referee.web.pictures import kind_of
 
 
 class LearntFaces:
@@ -26,9 +26,7 @@ class LearntFaces:
         entry, name_of = self._deck.gallery.entry, self._corrections.name_of
         return [entry(name_of(face), face) | {"face": face} for face in self._faces()]
 
-    def do_call_face(
-        self, face: str, kind: Literal["thief", "muncher-1", "muncher-2", "muncher-3", "food", "back"]
-    ) -> None:
+    def do_call_face(self, face: str, kind: FaceKind) -> None:
         """A card that showed the back was never played."""
         self._mark(face, self._corrections.free_food() if kind == "food" else kind)
 

@@ -1,12 +1,12 @@
 """The way into a review and out of it: choosing a filmed game, and setting it up as a live one is."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from referee.base.errors import InputError, RefereeError
 from referee.base.language import tr
+from referee.base.paths import typed_path
 from referee.rules.house import HouseRules
 from referee.rules.seats import Seat
 from referee.rules.setup import Setup
@@ -67,8 +67,7 @@ class Films:
         services, lobby = self._session.services, self._session.screen
         if not isinstance(lobby, Lobby):
             raise InputError(tr("Go back to set-up first."))
-        # Windows' "Copy as path" adds the quotes.
-        paths = [Path(os.path.expanduser(file.strip().strip('"'))) for file in files]  # noqa: PTH111
+        paths = [Path(typed_path(file)) for file in files]
         if not paths:
             raise InputError(tr("Choose a video first."))
         services.warning = None

@@ -2,9 +2,8 @@
 
 import asyncio
 import contextlib
-import functools
-import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,12 +17,11 @@ from referee.base.files import cause
 from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name
 from referee.game.filmed import FilmedGame
-from referee.log.lines import MAX_T_S
-from referee.review.photo_finish import slap_stills
-from referee.review.render import render_corrected
+from referee.log.fields import MAX_T_S
 from referee.review.saved_moment import CLIP_NAME, save_moment
+from referee.review.stills import slap_stills
 from referee.show.colours import player_colours
-from referee.show.rendering import Rendering
+from referee.show.rendering import Rendering, render_corrected
 from referee.video.file import VideoFile
 from referee.web.match import view
 from referee.web.pictures import still_jpeg, stills_of
@@ -36,16 +34,9 @@ _Seconds = Annotated[float, Query(ge=0, le=MAX_T_S)]
 _ZIP, _RENDERED = "moment.zip", "game.mp4"
 
 
-def add_review_routes(app: FastAPI, session: Screens, copies: Copies) -> None:
+def add_review_routes(app: FastAPI, session: Screens, copies: Copies, made: Callable[[str], Path]) -> None:
     """They run on the server's worker threads, and read a game from its log, so judging and taps go on meanwhile."""
     making = threading.Lock()
-
-    @functools.cache
-    def scratch() -> Draft:
-        return Draft(Path(tempfile.gettempdir()))
-
-    def made(name: str) -> Path:
-        return scratch().folder / name
 
     def review() -> Review:
         if not isinstance(screen := session.screen, Review):

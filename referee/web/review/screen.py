@@ -15,7 +15,7 @@ from referee.base.language import tr
 from referee.cards.deck.learnt import learnt_name, learnt_photos
 from referee.game.filmed import slow_motion_warning
 from referee.game.learning import teach_again
-from referee.game.opening import video_setup, with_deck
+from referee.game.opening import is_audible, with_deck
 from referee.game.referee import Referee
 from referee.log.file import read_log
 from referee.log.sources import Sources, named_sources
@@ -26,16 +26,15 @@ from referee.review.questions import Question, answered, doubts, worth_asking
 from referee.rules.labels import is_unread
 from referee.rules.observations import FixCount, Gap, Sighting
 from referee.rules.setup import Setup
-from referee.rules.timeline import DOUBTFUL_CARD
 from referee.video.footage import Footage
 from referee.video.frame import Frame
 from referee.video.scrubber import Scrubber
 from referee.web import storage
 from referee.web.family_deck import FamilyDeck
+from referee.web.gallery import face_name
 from referee.web.match import view
 from referee.web.match.corrections import Corrections
 from referee.web.match.starting import labels_in
-from referee.web.pictures import face_name
 from referee.web.review import stored, timeline
 from referee.web.review.faces import LearntFaces
 from referee.web.services import Services
@@ -48,7 +47,7 @@ class Review:
     """`timeline` is JSON, which the page fetches when `revision` has changed."""
 
     def __init__(
-        self, film: stored.Film, footage: Footage, deck: FamilyDeck, judging: Judging, place: stored.Place
+        self, film: stored.Film, footage: Footage, deck: FamilyDeck, judging: Judging, progress: stored.Progress
     ) -> None:
         self.film, self.footage, self.deck, self.judging = film, footage, deck, judging
         self.scrubber = Scrubber(footage)
@@ -57,7 +56,7 @@ class Review:
         self.timeline = "[]"
         self.rendered_t: float | None = None  # how far the video that is being made has come
         self._id = secrets.token_hex(4)
-        self._referee, self._place = judging.referee, place
+        self._referee, self._progress = judging.referee, progress
         self._deck_photos = DeckPhotos(film.log, deck.folder, self._referee.undoable.values())
         self._skips: list[tuple[str, int]] = []  # each question that was left, and the newest correction at the time
         self._lacks_pictures = deck.is_learning
@@ -65,24 +64,24 @@ class Review:
         self._refreshed_at = 0.0
         self._revision = 0
         self._photos: tuple[int, list[tuple[str, Path]]] = (-1, [])
-        stored.save_place(film.log, place)
+        stored.save_progress(film.log, progress)
         self._refresh()
 
     @classmethod
     def start(cls, services: Services, film: stored.Film, setup: Setup, folder: Path) -> Self:
         footage, deck = Footage(film.videos, film.speed), FamilyDeck(folder, film.log)
-        setup = replace(setup, listening=video_setup(footage, (), {}).listening)
+        setup = replace(setup, listening=is_audible(footage))
         if not storage.is_own_deck(folder):
             setup = with_deck(setup, deck.faces.labels, services.tell)
         setup.check()
         services.await_hand_model()
         make_room(film.log, services.tell)
         referee = Referee(setup, deck.faces, film.log, extra=Sources(film.videos, folder, film.speed).fields(film.log))
-        return cls(film, footage, deck, Judging(referee, footage), stored.Place())
+        return cls(film, footage, deck, Judging(referee, footage), stored.Progress())
 
     @classmethod
     def reopen(cls, services: Services, film: stored.Film) -> Self:
-        footage, place, log = Footage(film.videos, film.speed), stored.read_place(film.log), read_log(film.log)
+        footage, progress, log = Footage(film.videos, film.speed), stored.read_progress(film.log), read_log(film.log)
         for warning in log.warnings:
             services.tell(warning)
         folder = named_sources(film.log, log.header).deck
@@ -99,7 +98,7 @@ class Review:
         if folder is None:  # Its faces are cut from the video, and kept as a deck.
             with contextlib.suppress(InputError):
                 rewrite_setup(film.log, Sources(deck=deck.folder).fields(film.log))
-        return cls(film, footage, deck, Judging.reopen(film.log, log, footage, deck.faces), place)
+        return cls(film, footage, deck, Judging.reopen(film.log, log, footage, deck.faces), progress)
 
     @property
     def notes(self) -> list[str]:
@@ -132,7 +131,7 @@ class Review:
             "seconds": max(self.footage.duration_s, referee.now),
             "judged_t": None if self.judging.done else round(max(0.0, referee.now), 1),
             "rendered_t": self.rendered_t,
-            "place_t": self._place.t,
+            "place_t": self._progress.t,
             "revision": self._revision,
             "deck": self.deck.folder.name,
             "photos": [{"name": learnt_name(path), "face": face_name(label)} for label, path in self.photos],
@@ -149,13 +148,13 @@ class Review:
             teach_again(self.film.log, self._referee.labels)
 
     def do_keep_place(self, t: float) -> None:
-        self._place.t = t
-        stored.save_place(self.film.log, self._place)
+        self._progress.t = t
+        stored.save_progress(self.film.log, self._progress)
 
     def do_skip(self, question: str) -> None:
-        self._place.skipped.add(self._open(question).key)
+        self._progress.skipped.add(self._open(question).key)
         self._skips.append((question, max(self._referee.undoable, default=-1)))
-        stored.save_place(self.film.log, self._place)
+        stored.save_progress(self.film.log, self._progress)
         self._refresh()
 
     def do_undo(self, change: int) -> None:
@@ -166,14 +165,14 @@ class Review:
             return
         if change != skip["change"]:
             raise InputError(tr("That is no longer the last change, so nothing was undone."))
-        self._place.skipped.discard(self._skips.pop()[0])
-        stored.save_place(self.film.log, self._place)
+        self._progress.skipped.discard(self._skips.pop()[0])
+        stored.save_progress(self.film.log, self._progress)
         self._refresh()
 
     def do_found_card(self, question: str, card: str, player: str | None, t: float) -> None:
         """The card that a gap hid. It landed at `t`, if that is within the gap."""
         gap = self._open(question)
-        is_one_card = any((each.t, each.reason) == (gap.t, DOUBTFUL_CARD) for each in self._referee.gaps)
+        is_one_card = self.corrections.is_doubtful_card(gap.t)
         landed_t = t if gap.since_t < t < gap.t else None if is_one_card else (gap.since_t + gap.t) / 2
         self.corrections.do_fill_gap(gap.t, card, player, landed_t)
 
@@ -210,7 +209,7 @@ class Review:
     def _refresh(self) -> bool:
         referee, done = self._referee, self.judging.done
         asked_until_t = float("inf") if done else referee.now - _REVISED_S
-        seen = referee.revision, len(self._place.skipped), asked_until_t // _REVISED_S if not done else None
+        seen = referee.revision, len(self._progress.skipped), asked_until_t // _REVISED_S if not done else None
         if seen == self._seen:
             return False
         self._seen, self._refreshed_at, self._corrected = seen, time.monotonic(), referee.undoable
@@ -220,7 +219,7 @@ class Review:
         events: list[Sighting | Gap] = [*history, *referee.gaps]
         events.sort(key=attrgetter("t"))
         found = [each for each in doubts(events, calls, settled) if each.t < asked_until_t]
-        self._questions = worth_asking(found, referee.now, settled.questions, self._place.skipped)
+        self._questions = worth_asking(found, referee.now, settled.questions, self._progress.skipped)
         rows = timeline.rows(events, calls, found, settled, referee.slaps_as_seen, self._corrected.values())
         self.timeline, self._revision = json.dumps(rows), self._revision + 1
         self._slow = None if self.film.speed else slow_motion_warning(history)

@@ -36,7 +36,7 @@ class Film:
     begun: bool = False
 
 
-class Place(pydantic.BaseModel):
+class Progress(pydantic.BaseModel):
     """What a review remembers besides its log. Losing it loses no answer."""
 
     t: float = 0.0
@@ -117,20 +117,20 @@ def players_of(log: Path) -> str:
         return ""
 
 
-def read_place(log: Path) -> Place:
+def read_progress(log: Path) -> Progress:
     try:
-        return Place.model_validate_json(place_path(log).read_bytes())
+        return Progress.model_validate_json(progress_path(log).read_bytes())
     except (OSError, pydantic.ValidationError):
-        return Place()
+        return Progress()
 
 
-def save_place(log: Path, place: Place) -> None:
+def save_progress(log: Path, progress: Progress) -> None:
     with contextlib.suppress(OSError):
-        place_path(log).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(place_path(log), place.model_dump_json().encode())
+        progress_path(log).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(progress_path(log), progress.model_dump_json().encode())
 
 
-def place_path(log: Path) -> Path:
+def progress_path(log: Path) -> Path:
     return storage.games_folder() / ".places" / f"{tag([os.path.realpath(log)])}.json"
 
 

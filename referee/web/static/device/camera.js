@@ -4,8 +4,8 @@ import { wantsTap } from "../js/awake.js";
 import { h } from "../js/dom.js";
 import { adviceList, art, button } from "../js/parts.js";
 import { followLanguage, tr } from "../js/words.js";
+import { Capture } from "./capture.js";
 import { Encoding } from "./encoding.js";
-import { Lens } from "./lens.js";
 import { ask, pause, Refusal } from "./link.js";
 import { KIND, Outbox } from "./parcel.js";
 
@@ -21,20 +21,20 @@ export async function beCamera(draw, first) {
   const filming = () => Date.now() - filmedAt < BREAK_MS;
   const outbox = new Outbox(() => encoding.backOff());
   const encoding = new Encoding(outbox);
-  const lens = new Lens((frame, taken) => {
+  const capture = new Capture((frame, taken) => {
     if (!filming()) {
       outbox.restart();
       encoding.close();
     }
     filmedAt = Date.now();
-    encoding.encode(frame, taken, lens.fps);
+    encoding.encode(frame, taken, capture.fps);
   }, (rate, taken, bytes) => told.listening && filming() && outbox.put(KIND.sound, rate, taken, bytes));
 
   function refresh() {
-    if (silence() > GIVE_UP_MS) lens.close();
-    else lens.keepOpen(told.microphone);
+    if (silence() > GIVE_UP_MS) capture.close();
+    else capture.keepOpen(told.microphone);
     followLanguage(told.language);
-    draw(page(lens, told, { lost: silence() > LOST_MS, filming: filming(), failed: encoding.failed }));
+    draw(page(capture, told, { lost: silence() > LOST_MS, filming: filming(), failed: encoding.failed }));
   }
 
   const timer = setInterval(refresh, DRAW_MS);
@@ -58,19 +58,19 @@ export async function beCamera(draw, first) {
     }
   } finally {
     clearInterval(timer);
-    lens.close();
+    capture.close();
     encoding.close();
   }
 }
 
 // The video lives in a shadow tree, where redrawing leaves it alone.
-function page(lens, told, link) {
-  return h("main.lens",
-    h(".viewfinder", { mount: (frame) => frame.attachShadow({ mode: "open" }).append(lens.video) }),
+function page(capture, told, link) {
+  return h("main.filming",
+    h(".viewfinder", { mount: (frame) => frame.attachShadow({ mode: "open" }).append(capture.video) }),
     h(".panel",
       h("h1", tr("Aim the camera")),
-      h(".column", { role: "status" }, status(lens, told, link)),
-      lens.listening && h("small", tr("The microphone is on.")),
+      h(".column", { role: "status" }, status(capture, told, link)),
+      capture.listening && h("small", tr("The microphone is on.")),
       wantsTap() && button(tr("Keep the screen on"), () => {}, "sun"),
       h("figure", art("rig-phone"), h("figcaption",
         h("b", tr("Prop it up")),
@@ -78,14 +78,14 @@ function page(lens, told, link) {
       h("small", tr("Leave this page open, and plug the phone in for a long game. The picture goes only to your laptop."))));
 }
 
-function status(lens, told, { lost, filming, failed }) {
+function status(capture, told, { lost, filming, failed }) {
   const line = (kind, title, text) => h("p.advice", { key: title, class: kind }, h("b", title), " ", text);
   if (lost) return line("", tr("Looking for the laptop…"), tr("Check the Wi-Fi, and that the referee is running. I go on by myself when it is back."));
   if (failed) return line("", tr("No picture."), tr("This browser cannot send video. Use Safari on iOS 16.4 or later, or Chrome."));
-  if (lens.fault === "NotAllowedError") {
+  if (capture.fault === "NotAllowedError") {
     return [line("", tr("No picture."), tr("Allow the camera in this site's settings, beside the address.")), button(tr("Try again"), () => location.reload(), "go")];
   }
-  if (lens.fault) return line("", tr("No picture."), tr("The camera will not open. Close other apps that use it."));
+  if (capture.fault) return line("", tr("No picture."), tr("The camera will not open. Close other apps that use it."));
   if (!filming || !told.advice) return line("hint", tr("Waking the camera…"), tr("If the phone asks, tap “Allow”."));
   if (told.advice.length) return adviceList(told);
   if (told.checked) return line("good", tr("That looks great!"), tr("The cards are large and sharp enough."));

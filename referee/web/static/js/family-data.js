@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { button, sheet } from "./parts.js";
-import { actEachTime, change, openSheet, toast, ui } from "./store.js";
+import { actEachTime, changeSheet, openSheet, toast, ui } from "./store.js";
 import { tr } from "./words.js";
 
 const KINDS = { video: tr("Videos"), game: tr("Games"), voice: tr("Voices"), cards: tr("Learnt cards"), table: tr("Tables"), settings: tr("Set-up") };
@@ -24,7 +24,7 @@ function size(items) {
 
 /** It takes a second tap, on another button. */
 function deleting(key, words, label) {
-  const ask = (asking) => change({ sheet: { ...ui.sheet, asking } });
+  const ask = (asking) => changeSheet({ asking });
   if (ui.sheet.asking !== key) return button(words, () => ask(key), "", { "aria-label": label });
   const confirm = async () => (await actEachTime("delete_family_data", { key: key === ALL ? null : key }), openFamilyData());
   return [button(tr("Delete for good"), confirm, "danger", { key: "yes" }), button(tr("Keep"), () => ask(null), "", { key: "no" })];

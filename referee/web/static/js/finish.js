@@ -1,7 +1,7 @@
 // The photo finish: the frames around a slap in slow motion, with each hand outlined in its player's colour.
 
 import { h } from "./dom.js";
-import { button } from "./parts.js";
+import { button, colourOf } from "./parts.js";
 import { tr } from "./words.js";
 
 const SLOWER = 10;
@@ -9,7 +9,6 @@ const HOLD_MS = 1100; // on the last frame, before it starts again
 const SIDE_PX = 480;
 
 export function photoFinish(finish, players, headStarts, close) {
-  const colourOf = (name) => players.find((player) => player.name === name)?.colour;
   const lead = !finish.player ? tr("Too close to call")
     : finish.margin_ms === null ? tr("{player} was first", { player: finish.player })
     : tr("{player} by {ms} ms", { player: finish.player, ms: Math.round(finish.margin_ms) }).replace(/ (\d+) /, "\u00a0$1\u00a0");
@@ -20,7 +19,7 @@ export function photoFinish(finish, players, headStarts, close) {
       h("p.lead", lead),
       finish.reason.toLowerCase() !== lead.toLowerCase() && h("p.reason", finish.reason),
       finish.order.filter((name) => headStarts[name] > 0).map((name) => h("p.head-start", { key: name }, tr("{name}: head start of {ms} ms", { name, ms: headStarts[name] }))),
-      h("ul.names", finish.order.map((name) => h("li", { key: name, vars: { colour: colourOf(name) } }, h("span.name", name)))),
+      h("ul.names", finish.order.map((name) => h("li", { key: name, vars: { colour: colourOf(players, name) } }, h("span.name", name)))),
       h("input", { type: "range", min: 0, "aria-label": tr("Frame of the slap") }),
       h(".row", button("←", () => stepFinish(-1), "step-frame", { "aria-label": tr("Frame back") }), button("→", () => stepFinish(1), "step-frame", { "aria-label": tr("Frame on") }), button(tr("Close"), close))));
 }

@@ -4,10 +4,10 @@ import { h } from "./dom.js";
 import { historySheet } from "./history.js";
 import { houseRules } from "./house-rules.js";
 import { recordSheet } from "./learning.js";
-import { button, faceButton, facePicture, playerButton, sheet, snapshot } from "./parts.js";
+import { button, colourOf, faceButton, facePicture, playerButton, sheet, snapshot } from "./parts.js";
 import { picture } from "./picture.js";
 import { SEAT_HOURS, hoursApart, seatTags } from "./seats.js";
-import { act, change, closeSheet, correct, openSheet, ui } from "./store.js";
+import { act, change, changeSheet, closeSheet, correct, openSheet, ui } from "./store.js";
 import { typeBox } from "./typing.js";
 import { undoButton } from "./undo.js";
 import { tr, trn } from "./words.js";
@@ -29,25 +29,26 @@ export function gameSheet(state) {
     case "last": return lastCardSheet(state.game);
     case "players": return playersSheet(state);
     case "rules": return houseRules(state.game.rules, { notes: state.game.rule_notes, players: state.game.players, tool: undoButton(state.game.undo) });
-    case "history": return historySheet(ui.sheet);
+    case "history": return historySheet(ui.sheet, state.limits);
     case "record": return recordSheet(state.game);
     case "leave": return leaveSheet();
   }
 }
 
+export const EVENT_WORDS = { slap: tr("Slap"), take: tr("Took the pile"), shout: tr("Shout"), gap: tr("I lost sight of the pile") };
 export const canChange = ({ type }) => ["card", "slap", "take"].includes(type);
 
-const pick = (picking) => change({ sheet: { ...ui.sheet, picking } });
+const pick = (picking) => changeSheet({ picking });
 
 function cardsSheet(game) {
   const { history, players, undo, effect, paused, ended, phase } = game;
   // Another page has let play go on.
   const hidden = !paused && !ended && phase !== "over";
   const row = (event) => {
-    const colour = players.find(({ name }) => name === event.player)?.colour;
+    const colour = colourOf(players, event.player);
     const remove = event.gaps ? button(tr("Nothing was missed"), () => act("clear_gaps", { gaps: event.gaps })) : button(tr("Remove"), () => correct("remove", { target: event.t, kind: event.type }));
     const unseen = event.gaps && (event.gaps.length > 1 ? tr("Times that a card may have gone unseen: {count}", { count: event.gaps.length }) : tr("A card may have gone unseen."));
-    const words = { card: event.face?.name, slap: tr("Slap"), take: tr("Took the pile"), shout: tr("Shout"), gap: tr("I lost sight of the pile") }[event.type];
+    const words = event.face?.name ?? EVENT_WORDS[event.type];
     return h("li", { key: `${event.type} ${event.t}`, vars: { colour } },
       snapshot(game, event.t),
       event.face ? facePicture(event.face) : h("span.face"),

@@ -3,8 +3,9 @@
 import { h } from "./dom.js";
 import { photoFinish } from "./finish.js";
 import { openPaused } from "./game-sheets.js";
+import { keyName, takeKey, toolButton, toolFor } from "./keys.js";
 import { faceQuestion, recordLine } from "./learning.js";
-import { adviceList, art, button, countStepper, keyCap, keyName, snapshot } from "./parts.js";
+import { adviceList, art, button, colourOf, countStepper, snapshot } from "./parts.js";
 import { picture } from "./picture.js";
 import { results } from "./results.js";
 import { seatTags } from "./seats.js";
@@ -36,7 +37,7 @@ export function gameScreen(state) {
       faceQuestion(game) || newFace(game)),
     h(".last-word", countsStrip(game) || verdictStrip(game), undoButton(game.undo, game.effect, snapshot(game, game.undo?.t))),
     h("footer.tools",
-      tools(game).map(({ key, words, run, disabled }) => button([key && keyCap(key), words], run, "", { key: key ?? words, disabled })),
+      tools(game).map(toolButton),
       button(art("phone"), () => openSheet("devices"), "icon", { title: tr("Phones and screens"), "aria-label": tr("Phones and screens") }),
       state.unfinished.length > 0 && button(tr("Unfinished games"), () => openSheet("resume"), "sun"),
       h("span.facts", facts(game, camera))));
@@ -49,11 +50,8 @@ export function gameKey({ game }, event) {
   const player = /^\d$/.test(key) && game.players[key - 1];
   const run = player && choices?.players?.includes(player)
     ? () => choices.pick(player.name)
-    : [...tools(game), ...(choices?.others ?? [])].find((tool) => tool.key?.toUpperCase() === key && !tool.disabled)?.run;
-  if (!run) return;
-  event.preventDefault();
-  document.activeElement?.blur(); // or Space would also press the button that was tapped last
-  run();
+    : toolFor(key, [...tools(game), ...(choices?.others ?? [])]);
+  takeKey(event, run);
 }
 
 function tools(game) {
@@ -82,7 +80,7 @@ export function banner(game, camera) {
     : call ? game.calls.map((each) => each.text).join(" ")
     : game.phase === "waiting" ? tr("Deal the cards, then flip!")
     : game.due ? tr("{name}'s turn", { name: game.due }) : "…";
-  const colour = game.players.find(({ name }) => name === (call ? call.player : game.due))?.colour;
+  const colour = colourOf(game.players, call ? call.player : game.due);
   return h("header.banner", { role: "status", class: [quiet ? "quiet" : "call", text.length > LONG_CALL_CHARS && "long"], vars: { colour } },
     art((!quiet && CALL_ART[call.call]) || "referee"), h("h1", { key: text }, text));
 }

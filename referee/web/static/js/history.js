@@ -3,16 +3,14 @@
 import { h } from "./dom.js";
 import { dateText, resultText, secondsText } from "./formats.js";
 import { button, sheet } from "./parts.js";
-import { act, change, openSheet, toast, ui } from "./store.js";
+import { act, change, changeSheet, openSheet, toast, ui } from "./store.js";
 import { typeBox } from "./typing.js";
 import { tr } from "./words.js";
-
-const MAX_NAME_CHARS = 40;
 
 /** The answer, or null if the referee has stopped. */
 export const fetchHistory = (path) => fetch(`history/${path}`).then((response) => response.json()).catch(() => null);
 
-const update = (changes) => ui.sheet?.name === "history" && change({ sheet: { ...ui.sheet, ...changes } });
+const update = (changes) => ui.sheet?.name === "history" && changeSheet(changes);
 
 export async function openHistory() {
   const page = await fetchHistory("games");
@@ -40,19 +38,19 @@ async function showBests() {
   }
 }
 
-export function historySheet({ tab, games, next, standings, bests }) {
+export function historySheet({ tab, games, next, standings, bests }, limits) {
   const tabButton = (name, words, show) => button(words, show, tab === name ? "sun" : "", { "aria-pressed": tab === name });
   return sheet({ title: tr("Past games"), wide: true },
     h(".row", tabButton("games", tr("Games"), () => update({ tab: "games" })), tabButton("bests", tr("Personal bests"), showBests)),
     tab === "bests" ? bestsTable(bests) : [
       standings.length > 0 && [h("h3", { key: "evening" }, tr("This evening")), figures(standings, STANDINGS, "standings")],
       h("p", games.length || next ? tr("Tap a name to correct it.") : tr("No game has been played yet.")),
-      h("ol.past-games", games.map(gameRow)),
+      h("ol.past-games", games.map((game, index) => gameRow(game, index, limits))),
       next !== null && button(tr("Older games"), () => listUntil(next)),
     ]);
 }
 
-function gameRow({ log, open, played_at: playedAt, winners, players, damaged }, index) {
+function gameRow({ log, open, played_at: playedAt, winners, players, damaged }, index, limits) {
   const renaming = ui.sheet.renaming?.index === index && ui.sheet.renaming.player;
   async function rename(name) {
     if (!(await act("rename_player", { log, player: renaming, name }))) return false;
@@ -67,7 +65,7 @@ function gameRow({ log, open, played_at: playedAt, winners, players, damaged }, 
     h(".places", players.map(({ name, place, colour }) =>
       button([winners.length > 0 && h("i", place), h("span.name", name)], () => update({ renaming: renaming === name ? null : { index, player: name } }), "player",
         { key: name, vars: { colour }, "aria-label": tr("Correct the name {name}", { name }), "aria-expanded": renaming === name }))),
-    renaming && typeBox({ label: tr("The right name"), about: `${log} ${renaming}`, placeholder: tr("Who played as {name}?", { name: renaming }), verb: tr("Change"), maxlength: MAX_NAME_CHARS, autofocus: true }, rename));
+    renaming && typeBox({ label: tr("The right name"), about: `${log} ${renaming}`, placeholder: tr("Who played as {name}?", { name: renaming }), verb: tr("Change"), maxlength: limits.name_chars, autofocus: true }, rename));
 }
 
 const STANDINGS = [

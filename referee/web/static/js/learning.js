@@ -21,9 +21,9 @@ export function recordLine({ track_record: records }) {
   return button(words, () => openSheet("record"), humble ? "record sun" : "record", { key: "record" });
 }
 
-export function recordSheet({ track_record: records, learnt: { moments, calibrations, players } }) {
+export function recordSheet({ track_record: records, learnt: { labels, calibrations, players } }) {
   const row = (title, about, figure) => h("li", { key: title }, h("span.words", h("b", title), about && h("small", about)), figure && h("span.size", figure));
-  const knowsAny = moments > 0 || players.length > 0;
+  const knowsAny = labels > 0 || players.length > 0;
   return sheet({ title: tr("My record at this table") },
     h("p", tr("I check my calls by who takes the pile, who pays, and what you correct.")),
     h("ul.saved", { key: "record" }, records.map(({ kind, right, wrong, humble }) =>
@@ -33,7 +33,7 @@ export function recordSheet({ track_record: records, learnt: { moments, calibrat
       calibrations.map(({ question, offset, temperature }) =>
         row(QUESTIONS[question], tr("I weigh this differently here: offset {offset}, temperature {temperature}.", { offset: number(offset), temperature: number(temperature) }))),
       players.length > 0 && row(tr("Arms that I know"), players.join(", ")),
-      moments > 0 && row(tr("Checked moments"), !calibrations.length && tr("So far they give me no reason to change."), number(moments))),
+      labels > 0 && row(tr("Checked moments"), !calibrations.length && tr("So far they give me no reason to change."), number(labels))),
     knowsAny ? h(".row", button(tr("Forget this table"), () => act("forget_table"), "danger")) : h("p", tr("Nothing yet. I learn when a game ends.")));
 }
 

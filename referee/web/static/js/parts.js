@@ -12,11 +12,12 @@ export const button = (content, onclick, classes = "", more = {}) => h("button",
 
 export const keyCap = (key) => h("kbd", { "aria-hidden": true }, key === "Space" ? tr("Space") : key);
 
-/** On a keyboard of another script, a letter goes by its place. */
-export const keyName = ({ key, code }) => (key === " " ? "SPACE" : key > "~" && code.startsWith("Key") ? code.slice(3) : key.toUpperCase());
 
-export function playerButton(player, onclick, key) {
-  return button([key && keyCap(key), h("span.name", player.name)], onclick, "player", { key: player.name, vars: { colour: player.colour } });
+export const colourOf = (players, name) => players.find((player) => player.name === name)?.colour;
+
+/** `chosen` is for a row of which one stays pressed. */
+export function playerButton(player, onclick, { key = null, chosen = null } = {}) {
+  return button([key && keyCap(key), h("span.name", player.name)], onclick, "player", { key: player.name, vars: { colour: player.colour }, "aria-pressed": chosen });
 }
 
 export function toggle(label, hint, on, set) {

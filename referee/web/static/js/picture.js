@@ -14,12 +14,15 @@ export async function paint(jpeg) {
   document.querySelectorAll("canvas.live").forEach(show);
 }
 
-function show(canvas) {
-  if (!latest) return;
-  if (canvas.width !== latest.width || canvas.height !== latest.height) {
-    Object.assign(canvas, { width: latest.width, height: latest.height });
+const show = (canvas) => drawOn(canvas, latest);
+
+/** The canvas takes the size of the bitmap, if there is one yet. */
+export function drawOn(canvas, bitmap) {
+  if (!bitmap) return;
+  if (canvas.width !== bitmap.width || canvas.height !== bitmap.height) {
+    Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
   }
-  canvas.getContext("2d", { alpha: false }).drawImage(latest, 0, 0);
+  canvas.getContext("2d", { alpha: false }).drawImage(bitmap, 0, 0);
 }
 
 /** The picture in its frame, as large as its place allows, with `overlays` on top. */

@@ -1,6 +1,7 @@
 // Plays a filmed game. The referee decodes it and hands over one frame at a time, so any codec plays and steps exactly.
 
 import { h } from "./dom.js";
+import { drawOn } from "./picture.js";
 import { change, toast, ui } from "./store.js";
 import { tr } from "./words.js";
 
@@ -11,53 +12,53 @@ const LEAST_FRAME_MS = 30;
 export const playback = { t: 0, shownT: 0, run: null, zoom: null };
 
 let latest = null;
-let wishes = [];
+let requests = [];
 let fetching = false;
 
 export function seek(t) {
   Object.assign(playback, { t: Math.max(0, t), run: null });
-  wishes = [{ t: playback.t }];
-  pump();
+  requests = [{ t: playback.t }];
+  fetchFrames();
 }
 
 export function step(by) {
   playback.run = null;
-  if (wishes.length < 3) wishes.push({ step: by });
-  pump();
+  if (requests.length < 3) requests.push({ step: by });
+  fetchFrames();
 }
 
 /** Plays until `to`, and then rests on the frame at `rest`, if that is given. */
 export function play({ from = playback.t, to, speed = 1, rest = undefined }) {
   Object.assign(playback, { t: from, run: { from, to, speed, rest, since: null } });
-  wishes = [];
-  pump();
+  requests = [];
+  fetchFrames();
 }
 
 export const pause = () => seek(playback.t);
 
-function nextWish() {
+function nextRequest() {
   const { run } = playback;
-  if (!run) return wishes.shift();
+  if (!run) return requests.shift();
   const t = run.from + (run.since === null ? 0 : ((performance.now() - run.since) / 1000) * run.speed);
   if (t < run.to) return { t };
   playback.run = null;
   return { t: run.rest ?? run.to };
 }
 
-async function pump() {
+async function fetchFrames() {
   if (fetching) return;
   fetching = true;
   try {
-    for (let wish; (wish = nextWish()); ) {
+    for (let request; (request = nextRequest()); ) {
       const { run } = playback;
       const paced = run && new Promise((resolve) => setTimeout(resolve, LEAST_FRAME_MS));
-      await fetchFrame(wish, run);
+      await fetchFrame(request, run);
       if (run) run.since ??= performance.now();
       await paced;
     }
   } catch (error) {
     playback.run = null;
-    wishes = [];
+    requests = [];
     if (ui.connected && error.told) toast(error.message);
   }
   fetching = false;
@@ -70,7 +71,7 @@ async function fetchFrame({ t = playback.t, step: by = 0 }, run) {
   latest?.close();
   latest = bitmap;
   const shownT = Number(response.headers.get("x-time"));
-  const overtaken = wishes.some((wish) => "t" in wish) || (playback.run && playback.run !== run);
+  const overtaken = requests.some((request) => "t" in request) || (playback.run && playback.run !== run);
   if (!overtaken && (by || run)) playback.t = by ? shownT : t;
   playback.shownT = shownT;
   document.querySelectorAll("canvas.film").forEach((canvas) => (show(canvas).dataset.t = shownT));
@@ -78,9 +79,7 @@ async function fetchFrame({ t = playback.t, step: by = 0 }, run) {
 }
 
 function show(canvas) {
-  if (!latest) return canvas;
-  if (canvas.width !== latest.width || canvas.height !== latest.height) Object.assign(canvas, { width: latest.width, height: latest.height });
-  canvas.getContext("2d", { alpha: false }).drawImage(latest, 0, 0);
+  drawOn(canvas, latest);
   return canvas;
 }
 

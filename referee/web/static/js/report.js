@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { button, sheet, toggle } from "./parts.js";
-import { ask, change, openSheet, ui } from "./store.js";
+import { ask, changeSheet, openSheet, ui } from "./store.js";
 import { tr } from "./words.js";
 
 export async function makeReport() {
@@ -29,7 +29,7 @@ export function reportSheet() {
 const saveLink = (href, download, words) => h("a.toy.go", { href, download }, words);
 
 function highlightsSheet({ day, made, clips, chosen, shown, warnings }) {
-  const choose = (t, on) => change({ sheet: { ...ui.sheet, chosen: on ? [...chosen, t] : chosen.filter((other) => other !== t) } });
+  const choose = (t, on) => changeSheet({ chosen: on ? [...chosen, t] : chosen.filter((other) => other !== t) });
   const changed = chosen.length !== shown.length || chosen.some((t) => !shown.includes(t));
   const tool = changed
     ? button(tr("Make it again"), () => makeFrom(chosen), "sun", { disabled: chosen.length === 0 })

@@ -1,9 +1,9 @@
 // What a review has learnt of the deck: its faces, to be marked, named, merged or dropped, and further photos of them.
 
 import { h } from "./dom.js";
-import { button, faceButton, facePicture, kindButtons, sheet } from "./parts.js";
+import { faceSheet, mergeSheet } from "./face-sheet.js";
+import { button, faceButton, sheet } from "./parts.js";
 import { act, openSheet, ui } from "./store.js";
-import { hasTyped, takeTyped, typeBox } from "./typing.js";
 import { undoButton } from "./undo.js";
 import { tr } from "./words.js";
 
@@ -11,7 +11,7 @@ const faceButtons = (faces, pick) => h(".cards", faces.map((each) => faceButton(
 
 export function facesSheet({ learnt, untold, photos, deck, undo, effect }, limits) {
   const face = learnt.find((each) => each.face === ui.sheet.face);
-  if (face) return faceSheet(face, learnt, limits);
+  if (face) return learntFaceSheet(face, learnt, limits);
   return sheet({ title: tr("Learnt cards"), wide: true, tool: undoButton(undo, effect) },
     learnt.length > 0 && [
       h("p", tr("Tap a card to tell me what it is. I judge the game again at once."), " ", h("small", tr("Set-up offers these cards as {deck}.", { deck }))),
@@ -24,7 +24,7 @@ export function facesSheet({ learnt, untold, photos, deck, undo, effect }, limit
       h("li", { key: name }, h("img.face", { src: `review/photos/${name}`, alt: "" }), h("span.words", h("b", words)), button(tr("Take out"), () => act("take_out_photo", { name }))))));
 }
 
-function faceSheet(face, learnt, limits) {
+function learntFaceSheet(face, learnt, limits) {
   const close = () => openSheet("faces");
   async function edit(action, fields) {
     const done = await act(action, { face: face.face, ...fields });
@@ -32,15 +32,9 @@ function faceSheet(face, learnt, limits) {
     return done;
   }
   const others = learnt.filter((other) => other.label !== face.label);
-  if (ui.sheet.merging) {
-    return sheet({ title: tr("Which card is it the same as?"), close, closeWords: tr("Cancel"), wide: true }, facePicture(face), faceButtons(others, (into) => edit("merge_face", { into })));
-  }
-  const mark = (kind) => (kind === "food" && hasTyped() ? takeTyped() : edit("call_face", { kind }));
-  return sheet({ title: tr("What is this card?"), close },
-    h(".face-editor", facePicture(face), h(".kinds", kindButtons(mark))),
-    typeBox({ label: tr("The food's name"), about: face.picture, placeholder: tr("Name it, if you like"), verb: tr("Name it"), maxlength: limits.name_chars }, (name) => edit("name_face", { name })),
-    h(".row",
-      button(tr("The cards' back"), () => mark("back")),
-      button(tr("Merge with…"), () => openSheet("faces", { face: face.face, merging: true }), "", { disabled: !others.length }),
-      button(tr("Drop it"), () => edit("drop_face"))));
+  if (ui.sheet.merging) return mergeSheet(face, faceButtons(others, (into) => edit("merge_face", { into })), close);
+  const mark = (kind) => edit("call_face", { kind });
+  const name = (typed) => edit("name_face", { name: typed });
+  const merge = others.length ? () => openSheet("faces", { face: face.face, merging: true }) : null;
+  return faceSheet(face, { mark, name, merge, close, limits }, button(tr("Drop it"), () => edit("drop_face")));
 }

@@ -1,6 +1,7 @@
 // What the referee doubted, one short question at a time.
 
 import { h } from "./dom.js";
+import { toolButton } from "./keys.js";
 import { button, faceButton, keyCap, playerButton } from "./parts.js";
 import { play, playback, seek } from "./playback.js";
 import { act, change, correct, openSheet, ui } from "./store.js";
@@ -75,12 +76,11 @@ export function questionPanel(review) {
   if (!asking) return null;
   const { pick, face, others } = questionChoices(review);
   const chosen = face ? flipperOf(asking) : null;
-  const mark = (node, on) => (Object.assign(node.props, { "aria-pressed": on }), node);
   const guessFirst = (a, b) => Number(b.label === asking.row.card) - Number(a.label === asking.row.card);
   return h("section.question", { key: asking.key, "aria-label": tr("A question"), "data-question": asking.key },
     h("header", h("h2", TITLES[asking.kind]), h("small", tr("Questions left: {questions}", { questions })), button([keyCap("Q"), tr("Watch")], () => watch(asking))),
     HINTS[asking.kind] && h("small", HINTS[asking.kind]),
-    h(".row", face && h("b", tr("Flipped by")), players.map((player, index) => mark(playerButton(player, () => pick(player.name), index + 1), face ? player.name === chosen : null))),
+    h(".row", face && h("b", tr("Flipped by")), players.map((player, index) => playerButton(player, () => pick(player.name), { key: index + 1, chosen: face ? player.name === chosen : null }))),
     face && h(".cards", faces.filter(({ label }) => label !== "unknown").sort(guessFirst).map((each) => faceButton(each, () => face(each.label)))),
-    h(".row", face && button(tr("Another card"), () => face("unknown")), others.map(({ key, words, run }) => button([key && keyCap(key), words], run, "", { key: words }))));
+    h(".row", face && button(tr("Another card"), () => face("unknown")), others.map(toolButton)));
 }

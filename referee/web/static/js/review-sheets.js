@@ -6,7 +6,7 @@ import { button, countStepper, faceButton, playerButton, sheet } from "./parts.j
 import { clockText } from "./playback.js";
 import { counts } from "./review-counts.js";
 import { facesSheet } from "./review-faces.js";
-import { act, actSlowly, ask, change, closeSheet, correct, openSheet, ui } from "./store.js";
+import { act, actSlowly, ask, change, changeSheet, closeSheet, correct, openSheet, ui } from "./store.js";
 import { undoButton } from "./undo.js";
 import { tr } from "./words.js";
 
@@ -27,8 +27,7 @@ export function reviewSheet({ review, limits }) {
     case "change": return facePicker(review, ui.sheet.event, closeSheet);
     case "add_card":
       return sheet({ title: tr("Which card landed here?"), closeWords: tr("Back"), wide: true },
-        h(".row", h("b", tr("Flipped by")), review.players.map(({ name, colour }) =>
-          button(h("span.name", name), () => change({ sheet: { ...ui.sheet, player: name } }), "player", { key: name, vars: { colour }, "aria-pressed": name === player }))),
+        h(".row", h("b", tr("Flipped by")), review.players.map((each) => playerButton(each, () => changeSheet({ player: each.name }), { chosen: each.name === player }))),
         h(".cards", review.faces.map((face) => faceButton(face, () => done(correct("add_card", { target: t, card: face.label, player }))))));
     case "add_slap":
     case "add_take":

@@ -2,8 +2,9 @@
 
 import { h } from "./dom.js";
 import { photoFinish, stepFinish } from "./finish.js";
-import { canChange } from "./game-sheets.js";
-import { button, facePicture, keyCap, keyName } from "./parts.js";
+import { EVENT_WORDS, canChange } from "./game-sheets.js";
+import { keyName, takeKey, toolButton, toolFor } from "./keys.js";
+import { button, colourOf, facePicture, keyCap } from "./parts.js";
 import { clockText, pause, play, playback, screen, seek, step } from "./playback.js";
 import { counts, followCounts } from "./review-counts.js";
 import { questionChoices, questionPanel, showQuestion } from "./review-questions.js";
@@ -18,7 +19,6 @@ import { tr } from "./words.js";
 const ROWS_AROUND = 40; // a long game has thousands
 const KEEP_PLACE_MS = 2000;
 const SLOW = 0.25;
-const ROW_WORDS = { slap: tr("Slap"), take: tr("Took the pile"), shout: tr("Shout"), gap: tr("I lost sight of the pile") };
 
 let timeline = { id: null, revision: null, rows: [] };
 let loading = false;
@@ -140,26 +140,22 @@ export function reviewKey({ review }, event) {
     : event.shiftKey && ["ARROWUP", "ARROWDOWN"].includes(key) ? () => jump(key === "ARROWUP" ? -1 : 1, () => true)
     : key === "F" ? toggleFinish
     : key === "Q" && asking ? () => showQuestion(asking)
-    : [...controls(review), ...tools(review), ...(choices?.others ?? [])].find((tool) => tool.key?.toUpperCase() === key && !tool.disabled)?.run;
-  if (!run) return;
-  event.preventDefault();
-  document.activeElement?.blur(); // or Space would also press the button that was tapped last
-  run();
+    : toolFor(key, [...controls(review), ...tools(review), ...(choices?.others ?? [])]);
+  takeKey(event, run);
 }
 
 export function reviewScreen({ review, camera }) {
-  const keyed = ({ key, cap, words, run, disabled }) => button([key && keyCap(cap ?? key), words], run, "", { key: key ?? words, disabled });
   return h("main.review", { key: review.id },
     h(".video-pane",
-      h(".table", screen(camera.aspect, seatTags(review.players, camera)), showsFinish() && photoFinish(finishAt(), review.players, toggleFinish)),
+      h(".table", screen(camera.aspect, seatTags(review.players, camera)), showsFinish() && photoFinish(finishAt(), review.players, review.rules.head_start, toggleFinish)),
       h(".seek-bar",
         h("time", { role: "timer" }, clockText(playback.shownT, 3)),
         h("input", { type: "range", min: 0, max: review.seconds, step: "any", value: playback.t, "aria-label": tr("Place in the video"), oninput: ({ target }) => seek(Number(target.value)) }),
         h("time", clockText(review.seconds))),
-      h(".tools", controls(review).map(keyed))),
+      h(".tools", controls(review).map(toolButton))),
     h(".last-word", !isOnQuestion(review) && verdictStrip(verdictOf(review)), undoButton(review.undo, review.effect)),
     h("aside", progress(review), newFace(review, button(tr("Show all the cards"), () => openSheet("faces"), "quiet")) || questionPanel(review), list(review)),
-    h("footer.tools", tools(review).map(keyed),
+    h("footer.tools", tools(review).map(toolButton),
       h("ul.names", { "aria-label": tr("Counts") }, counts.players.map(({ name, colour, cards }) => h("li", { key: name, vars: { colour } }, h("span.name", `${name}: ${cards}`))))));
 }
 
@@ -172,17 +168,16 @@ function list(review) {
   const index = currentIndex();
   const first = Math.max(0, index - ROWS_AROUND);
   const rows = timeline.rows.slice(first, index + ROWS_AROUND + 1);
-  const colourOf = (row) => review.players.find(({ name }) => name === (row.called ?? row.player))?.colour;
   const more = (words, row) => row && h("li", { key: words }, button(words, () => goTo(row), "quiet"));
   return h("ol.timeline", { "aria-label": tr("Cards and calls") },
     more(tr("Earlier"), timeline.rows[first - 1]),
     rows.map((row, number) => {
       const face = row.type === "card" && (review.faces.find(({ label }) => label === row.card) ?? { name: row.card });
       const current = first + number === index;
-      return h("li", { key: keyOf(row), class: row.call && "called", "aria-current": current ? "time" : null, vars: { colour: colourOf(row) } },
+      return h("li", { key: keyOf(row), class: row.call && "called", "aria-current": current ? "time" : null, vars: { colour: colourOf(review.players, row.called ?? row.player) } },
         h("button.event", { type: "button", onclick: () => goTo(row) },
           h("time", clockText(row.t)), face && facePicture(face),
-          h("span.words", h("b", row.text ?? (face ? face.name : ROW_WORDS[row.type])), !row.text && h("small", row.player)),
+          h("span.words", h("b", row.text ?? (face ? face.name : EVENT_WORDS[row.type])), !row.text && h("small", row.player)),
           row.confirmed ? h("i", { title: tr("You have confirmed this.") }, "✓") : row.doubted && h("mark", { title: tr("I am not sure of this.") }, "?")),
         current && h(".row", { mount: (node) => queueMicrotask(() => reveal(node.parentNode)) }, !playback.run && rowTools(row, face)));
     }),

@@ -22,7 +22,7 @@ export function cameraStep({ camera, devices, setup, unfinished }, start) {
     h(".panel",
       h("h1", tr("Aim the camera")),
       unfinished.length > 0 && button(tr("Unfinished games"), () => openSheet("resume"), "sun"),
-      setup.ready && button([h("span", tr("Play as last time")), h("small", `${setup.players.map((player) => player.name).join(", ")} · ${setup.deck}`)], () => start("same"), "sun two-lines"),
+      setup.ready && lastTimeButton(tr("Play as last time"), setup, start),
       camera.on && !camera.advice.length && h("p.advice.good", h("b", camera.checked ? tr("That looks great!") : tr("Having a look…"))),
       adviceList(camera),
       button([art("rig-lamp"), tr("How do I get it above the table?")], () => openSheet("rigs"), "with-art"),
@@ -36,6 +36,10 @@ export function cameraStep({ camera, devices, setup, unfinished }, start) {
       h(".row", button(tr("Review a filmed game"), () => openSheet("film")), button(tr("What I keep"), openFamilyData)),
       button(tr("Next"), async () => (await takeTyped()) && change({ step: "players" }), "go big next", { disabled: !camera.on })),
   ];
+}
+
+export function lastTimeButton(words, { players, deck }, start) {
+  return button([h("span", words), h("small", `${players.map((player) => player.name).join(", ")} · ${deck}`)], () => start("same"), "sun two-lines");
 }
 
 export function rigsSheet() {

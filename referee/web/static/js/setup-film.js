@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { button, sheet } from "./parts.js";
 import { picture } from "./picture.js";
+import { lastTimeButton } from "./setup-camera.js";
 import { act, actEachTime, actSlowly, ask, change, toast, ui } from "./store.js";
 import { typeBox } from "./typing.js";
 import { tr } from "./words.js";
@@ -45,7 +46,7 @@ export function filmStep({ camera, setup, films }, start) {
       h("h1", tr("Review a filmed game")),
       h("ul.names", films.open.names.map((name, index) =>
         h("li", h("span.name", name), index > 0 && h("button", { type: "button", "aria-label": tr("Move {name} earlier", { name }), onclick: () => act("move_video_up", { index }) }, "←")))),
-      setup.ready && button([h("span", tr("Set up as last time")), h("small", `${setup.players.map((player) => player.name).join(", ")} · ${setup.deck}`)], () => start("same"), "sun two-lines"),
+      setup.ready && lastTimeButton(tr("Set up as last time"), setup, start),
       h("b", tr("Is it in slow motion?")),
       h(".choices", { role: "group", "aria-label": tr("Slow motion") },
         SPEEDS.map(([speed, words]) => button(words, () => act("set_speed", { speed }), "choice", { key: words, "aria-pressed": speed === films.open.speed }))),

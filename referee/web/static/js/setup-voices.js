@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { button, playerButton, sheet } from "./parts.js";
 import { browserSpeaks, sayNow } from "./speech.js";
-import { act, actEachTime, change, closeSheet, ui } from "./store.js";
+import { act, actEachTime, changeSheet, closeSheet, ui } from "./store.js";
 import { typeBox } from "./typing.js";
 import { tr } from "./words.js";
 
@@ -20,11 +20,7 @@ export function voicesSheet(state) {
   const prompt = (words) => microphone.problem
     ? h("p.advice", microphone.problem)
     : h(".mic-test", h("p.lead", { role: "status", key: words }, words), h(".meter", { vars: { level: microphone.level } }, h("span")));
-  const tab = (player) => {
-    const choice = playerButton(player, () => (stopListening(), change({ sheet: { ...ui.sheet, player: player.name } })));
-    choice.props["aria-pressed"] = player.name === name;
-    return choice;
-  };
+  const tab = (player) => playerButton(player, () => (stopListening(), changeSheet({ player: player.name })), { chosen: player.name === name });
   return sheet({ title: tr("Names and voices"), close: () => (closeSheet(), stopListening()) },
     h(".row.voice-tabs", players.map(tab)),
     h("h3", tr("How I say {name}", { name })),

@@ -43,7 +43,7 @@ export function setupSheet(state) {
     case "film": return filmSheet(films);
     case "rules": return houseRules(setup.rules, { advice: unfinished.length > 0 && tr("These count from the next new game. A resumed game keeps its own rules.") });
     case "handicaps": return handicapsSheet(setup, ui.sheet.opened);
-    case "history": return historySheet(ui.sheet);
+    case "history": return historySheet(ui.sheet, state.limits);
     case "voices": return voicesSheet(state);
     case "microphone": return microphoneSheet(setup.microphone);
   }

@@ -128,4 +128,5 @@ export function ask(words, path, body) {
 
 export const correct = (type, fields = {}) => act("correct", { correction: { type, ...fields } });
 export const openSheet = (name, details = {}) => change({ sheet: { name, ...details } });
+export const changeSheet = (details) => change({ sheet: { ...ui.sheet, ...details } });
 export const closeSheet = () => change({ sheet: null });

@@ -1,11 +1,11 @@
 // Teaching a deck: faces appear as they are dealt, and a tap on one marks, names, splits, merges or retakes it.
 
 import { h } from "./dom.js";
-import { adviceList, button, faceButton, facePicture, kindButtons, sheet } from "./parts.js";
+import { faceSheet, mergeSheet } from "./face-sheet.js";
+import { adviceList, button, faceButton, facePicture, sheet } from "./parts.js";
 import { picture } from "./picture.js";
 import { masthead } from "./setup.js";
 import { act, actSlowly, change, closeSheet, openSheet, sendPhoto, ui } from "./store.js";
-import { hasTyped, takeTyped, typeBox } from "./typing.js";
 import { undoButton } from "./undo.js";
 import { tr, trn } from "./words.js";
 
@@ -64,20 +64,15 @@ export function teachSheet({ teach, limits }) {
     if (done) closeSheet();
     return done;
   }
-  if (ui.sheet.name === "merge") {
-    return sheet({ title: tr("Which card is it the same as?"), closeWords: tr("Cancel"), wide: true }, facePicture(face),
-      h(".cards", teach.faces.filter((other) => other !== face).map((other) => faceButton(other, () => edit("merge_face", { into: other.number })))));
-  }
-  const mark = (kind) => (kind === "food" && hasTyped() ? takeTyped() : edit("mark_face", { kind }));
-  return sheet({ title: tr("What is this card?") },
-    h(".face-editor", facePicture(face), h(".kinds", kindButtons(mark))),
-    typeBox({ label: tr("The food's name"), about: face.picture, placeholder: tr("Name it, if you like"), verb: tr("Name it"), maxlength: limits.name_chars }, (name) => edit("name_face", { name })),
-    h(".row",
-      button(tr("The cards' back"), () => mark("back")),
-      button(tr("Merge with…"), () => openSheet("merge", { number: face.number }), "", { disabled: teach.faces.length < 2 }),
-      button(tr("Split"), () => edit("split_face"), "", { title: tr("Two different cards were taken for one") }),
-      button(tr("Retake"), () => edit("retake_face")),
-      button(tr("Not a card"), () => edit("forget_face"))));
+  const others = teach.faces.filter((other) => other !== face);
+  if (ui.sheet.name === "merge") return mergeSheet(face, h(".cards", others.map((other) => faceButton(other, () => edit("merge_face", { into: other.number })))), closeSheet);
+  const mark = (kind) => edit("mark_face", { kind });
+  const name = (typed) => edit("name_face", { name: typed });
+  const merge = others.length ? () => openSheet("merge", { number: face.number }) : null;
+  return faceSheet(face, { mark, name, merge, close: closeSheet, limits },
+    button(tr("Split"), () => edit("split_face"), "", { title: tr("Two different cards were taken for one") }),
+    button(tr("Retake"), () => edit("retake_face")),
+    button(tr("Not a card"), () => edit("forget_face")));
 }
 
 function clashSheet({ face, other }) {

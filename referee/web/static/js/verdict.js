@@ -1,7 +1,8 @@
 // The strip under the picture where the table has the last word: one tap or key for each way to change a call.
 
 import { h } from "./dom.js";
-import { button, facePicture, keyCap, kindButtons, playerButton, snapshot } from "./parts.js";
+import { toolButton } from "./keys.js";
+import { button, facePicture, kindButtons, playerButton, snapshot } from "./parts.js";
 import { act, correct } from "./store.js";
 import { tr } from "./words.js";
 
@@ -47,8 +48,8 @@ export function verdictStrip(game) {
     snapshot(game, choices.target),
     !inBanner && choices.text && h("small.about", choices.text),
     h("b", choices.prompt),
-    choices.players.map((player) => playerButton(player, () => choices.pick(player.name), game.players.indexOf(player) + 1)),
-    choices.others.map(({ key, words, run }) => button([keyCap(key), words], run, "", { key })));
+    choices.players.map((player) => playerButton(player, () => choices.pick(player.name), { key: game.players.indexOf(player) + 1 })),
+    choices.others.map(toolButton));
 }
 
 export function countsStrip({ wants_counts: wanted }) {

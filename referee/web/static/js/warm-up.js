@@ -1,7 +1,7 @@
 // The warm-up, which takes the place of the players' step while it runs.
 
 import { h } from "./dom.js";
-import { adviceList, art, button } from "./parts.js";
+import { adviceList, art, button, colourOf } from "./parts.js";
 import { picture } from "./picture.js";
 import { seatTags } from "./seats.js";
 import { act, change, startGame } from "./store.js";
@@ -20,7 +20,7 @@ export function warmUpStep({ camera, setup }) {
   const { ask, words, names, marks, seats, verdict } = setup.warm_up;
   const players = verdict ? setup.players : setup.players.map((player) => ({ ...player, clock: seats[player.name] ?? null }));
   const seated = players.filter((player) => player.clock !== null);
-  const colour = players.find((player) => player.name === names[0])?.colour ?? "var(--ink)";
+  const colour = colourOf(players, names[0]) ?? "var(--ink)";
   const goOn = async () => (await stop()) && seated.length === players.length && change({ step: "deck" });
   return [
     picture(camera, seatTags(seated, camera, { lit: names[0] })),

@@ -9,10 +9,10 @@ from referee.log.file import read_log
 from referee.log.sources import named_sources
 
 LOG_NAME = "moment.jsonl"
-MAX_UNPACKED_BYTES = 200 * 2**20  # a moment with the largest deck is a fifth of this
+MAX_UNPACKED_BYTES = 200 * 2**20  # one with the largest deck is a fifth of this
 
 
-def is_moment(path: Path) -> bool:
+def is_saved_moment(path: Path) -> bool:
     """A zip that cannot be read is taken for one, so that it is not passed over in silence."""
     if path.suffix.lower() != ".zip":
         return False
@@ -24,7 +24,7 @@ def is_moment(path: Path) -> bool:
 
 
 def unpack(path: Path, folder: Path) -> Path:
-    """Returns its log. A moment comes from a stranger, so it may name no file but its own."""
+    """Returns its log. The zip comes from a stranger, so it may name no file but its own."""
     try:
         with zipfile.ZipFile(path) as packed:
             if sum(member.file_size for member in packed.infolist()) > MAX_UNPACKED_BYTES:

@@ -2,7 +2,7 @@
 
 const PIECE = 2048;
 
-registerProcessor("ear", class extends AudioWorkletProcessor {
+registerProcessor("microphone", class extends AudioWorkletProcessor {
   #piece = new Int16Array(PIECE);
   #filled = 0;
 

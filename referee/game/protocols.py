@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from referee.vision.seats.seating import Learnt
 
 
-class Eyes(Protocol):
+class WatcherLike(Protocol):
     """Observations are judged by their times. None from before `horizon` is still being decided."""
 
     @property
@@ -29,7 +29,7 @@ class Eyes(Protocol):
     def close(self) -> None: ...
 
 
-class Ears(Protocol):
+class ListenerLike(Protocol):
     """No shout from before `horizon` is still being decided."""
 
     @property

@@ -2,14 +2,14 @@
 // Focus and exposure are left to the phone: no browser tells where they have settled, so a lock would be a guess.
 
 import { stamp } from "./encoding.js";
-import { hear } from "./hearing.js";
+import { hear } from "./microphone.js";
 
 const PICTURE = { facingMode: { ideal: "environment" }, width: { ideal: 1280 }, height: { ideal: 720 }, frameRate: { ideal: 60 } };
 // The listener was taught on plain sound, and these are made for one person talking.
 const SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const STALL_MS = 3000;
 
-export class Lens {
+export class Capture {
   video = Object.assign(document.createElement("video"), { muted: true, playsInline: true, autoplay: true });
   fault = null; // the name of the error that kept the camera shut
   fps = 30;

@@ -3,7 +3,7 @@
 import time
 
 
-class Allowance:
+class RateLimit:
     """Grows by `per_s` up to `most`, which is what it starts with."""
 
     def __init__(self, per_s: float, most: float) -> None:

@@ -7,9 +7,9 @@ const DRIFT = 1e-3;
 export function hear(stream, onPiece) {
   const context = new AudioContext();
   let next = -Infinity;
-  context.audioWorklet.addModule("/static/device/ear.js").then(() => {
-    const ear = new AudioWorkletNode(context, "ear", { channelCount: 1, channelCountMode: "explicit" });
-    ear.port.onmessage = ({ data }) => {
+  context.audioWorklet.addModule("/static/device/microphone-worklet.js").then(() => {
+    const worklet = new AudioWorkletNode(context, "microphone", { channelCount: 1, channelCountMode: "explicit" });
+    worklet.port.onmessage = ({ data }) => {
       // A piece can come late but never early, so counting samples from the promptest one gives steady times.
       const length = (1000 * data.length) / context.sampleRate;
       let taken = performance.now() - length;
@@ -17,8 +17,8 @@ export function hear(stream, onPiece) {
       next = taken + length;
       onPiece(context.sampleRate, taken, new Uint8Array(data.buffer));
     };
-    // The ear gives out silence, but runs only if it leads somewhere.
-    context.createMediaStreamSource(stream).connect(ear).connect(context.destination);
+    // The worklet gives out silence, but runs only if it leads somewhere.
+    context.createMediaStreamSource(stream).connect(worklet).connect(context.destination);
   }).catch(() => {}); // the laptop says that it gets no sound
   return context;
 }
