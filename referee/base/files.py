@@ -103,6 +103,10 @@ def unwritable(path: Path, kind: str, error: OSError) -> InputError:
     return InputError(tr("The {kind} {path} cannot be written: {why}.", kind=tr(kind), path=path, why=why))
 
 
+def unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(tr("{path} cannot be read: {cause}.", path=path, cause=cause(error, path)))
+
+
 def cause(error: Exception, path: Path | None = None) -> str:
     """Why a file could not be used. Windows reports a folder as a want of permission."""
     with contextlib.suppress(OSError):

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from referee.base.errors import InputError
-from referee.base.files import cause
+from referee.base.files import unreadable
 from referee.base.language import tr
 
 
@@ -20,7 +20,7 @@ def read_text(path: Path, max_bytes: int, *, may_be_torn: bool = False) -> str:
     except FileNotFoundError:
         raise InputError(tr("{path}: there is no such file.", path=path)) from None
     except OSError as error:
-        raise InputError(tr("{path} cannot be read: {cause}.", path=path, cause=cause(error, path))) from None
+        raise unreadable(path, error) from None
     if len(data) > max_bytes:
         raise InputError(
             tr("{path} is larger than the limit of {mb} MB.", path=path, mb=format(max_bytes / 2**20, "g"))

@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from referee.base.errors import InputError
 from referee.base.files import write_whole
 from referee.log.file import GameLog, read_log
+from referee.log.writer import is_kept
 from referee.rules.calls import PATTERN_NAMES
 from referee.rules.game import Game
 from referee.rules.head_start import PastSlap, hands_of
@@ -23,7 +24,6 @@ from referee.rules.state import Result
 
 DATE_IN_NAME = "%Y-%m-%d_%H-%M-%S"  # of the log of a live game
 _DATED = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d")
-_SET_ASIDE = re.compile(r"\.kept-\d+\.jsonl$")  # an earlier judging of a game that has another log
 _GOOD_SLAP_CALLS = (*PATTERN_NAMES, "tie", "who_shouted")
 # Whoever flipped this shortly before a slap, or after it, was in the game. Going out is not always called.
 _FLIPPED_BEFORE_S, _FLIPS_AFTER_S = 10.0, 30.0
@@ -44,7 +44,7 @@ def logs_in(folder: Path) -> list[str]:
         for entry in entries:
             name = entry.name
             with contextlib.suppress(OSError):
-                if name.endswith(".jsonl") and name[0] != "." and entry.is_file() and not _SET_ASIDE.search(name):
+                if name.endswith(".jsonl") and name[0] != "." and entry.is_file() and not is_kept(folder / name):
                     dates[name] = name if is_dated(name) else played_at(folder / name).strftime(DATE_IN_NAME)
     return sorted(dates, key=dates.__getitem__, reverse=True)
 

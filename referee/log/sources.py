@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee.base.errors import InputError
-from referee.base.files import cause
+from referee.base.files import unreadable
 from referee.base.language import tr
 from referee.log.lines import Line
 
@@ -43,7 +43,7 @@ def fingerprint(video: Path) -> str:
                 file.seek(start)
                 digest.update(file.read(_SAMPLED_BYTES))
     except OSError as error:
-        raise InputError(tr("{path} cannot be read: {cause}.", path=video, cause=cause(error, video))) from None
+        raise unreadable(video, error) from None
     return digest.hexdigest()[:16]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
@@ -36,6 +37,11 @@ def make_room(path: Path, tell: Callable[[str], None]) -> None:
         except OSError as error:
             raise unwritable(path, later("log"), error) from None
         tell(f"{path} {work}, so it is kept as {kept}.")
+
+
+def is_kept(path: Path) -> bool:
+    """Whether `make_room` has moved this log aside, so that its game has a newer one."""
+    return re.search(r"\.kept-\d+$", path.stem) is not None
 
 
 def rewrite_setup(path: Path, fields: Line) -> None:

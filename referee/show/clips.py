@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from referee.base.errors import InputError, quote
-from referee.base.language import later, tr
+from referee.base.language import later
 from referee.game.recap import SLIPS, HandResult, JudgedSlap, Recap
 from referee.rules.calls import Call, clock_text
 from referee.rules.labels import muncher_count
 from referee.rules.observations import Card
 from referee.rules.seats import same_name
+from referee.show.words import offset_text
 
 if TYPE_CHECKING:
     from referee.vision.view import Still
@@ -108,7 +109,7 @@ def is_overruled(slap: JudgedSlap) -> bool:
 
 def hand_text(hand: HandResult) -> str:
     """`Bo +45 ms`."""
-    return f"{hand.player} " + tr("{ms} ms", ms=format(hand.lag_ms, "+.0f")) if hand.lag_ms else hand.player
+    return f"{hand.player} {offset_text(hand.lag_ms)}" if hand.lag_ms else hand.player
 
 
 def _best_play(game: Recap, name: str) -> BestPlay | None:

@@ -22,7 +22,7 @@ from referee.show.clips import Clip, StillsAt, all_clips, best_plays, hand_text,
 from referee.show.colours import NOBODY_COLOUR, player_colours
 from referee.show.lettering import INK, WHITE, bgr, font_warning, put_label
 from referee.show.overlay import still_picture
-from referee.show.words import game_title, result_text, seconds_text
+from referee.show.words import game_title, offset_text, result_text, seconds_text
 from referee.video.frame import Frame
 from referee.video.track import SOUND_RATE_HZ
 from referee.video.writer import VideoWriter, comment_of
@@ -121,7 +121,7 @@ def _scene(
     if still:
         image[:, :_HEIGHT_PX] = still_picture(still, colours, _HEIGHT_PX)
         if clip.slap:
-            put_label(image, tr("{ms} ms", ms=format(round(ms), "+")), (0, _HEIGHT_PX), 24)
+            put_label(image, offset_text(ms), (0, _HEIGHT_PX), 24)
     else:
         middle = image.shape[1] / 2
     put_label(image, clock_text(clip.t), (0, 0), 22)

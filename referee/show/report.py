@@ -18,7 +18,7 @@ from referee.show.chart import Counts, card_counts, chart, longest_leader
 from referee.show.clips import BestPlay, Clip, StillsAt, best_plays, hand_text, is_overruled, slap_clips
 from referee.show.colours import NOBODY_COLOUR, player_colours
 from referee.show.page import element, name_tag, page, table
-from referee.show.words import date_text, game_title, result_text, seconds_text
+from referee.show.words import date_text, game_title, offset_text, result_text, seconds_text
 
 if TYPE_CHECKING:
     from referee.vision.view import Still
@@ -109,7 +109,7 @@ def _best(best: BestPlay, colours: Mapping[str, str], stills: Sequence["Still"])
     if hand and clip.slap and clip.slap.winner == best.player:
         figure = seconds_text(hand.reaction_ms) if hand.reaction_ms else ""
     else:
-        figure = tr("{ms} ms", ms=format(hand.lag_ms, "+.0f")) if hand and hand.lag_ms else ""
+        figure = offset_text(hand.lag_ms) if hand and hand.lag_ms else ""
     title = ": ".join(filter(None, (tr(best.title), figure.replace(" ", "\N{NO-BREAK SPACE}"))))
     picture = _picture(_nearest(stills, clip.t + down_s), colours, _BEST_PX, title) if stills else ""
     head = f"{element('h3', best.player)}{element('p', title)}"
@@ -123,7 +123,7 @@ def _slap(clip: Clip, slap: JudgedSlap, colours: Mapping[str, str], stills: Sequ
     times = sorted({_ON_ITS_WAY_S, 0, *lags_s, _SETTLED_S} | ({_DOWN_S} if len(slap.hands) < 2 else set()))
     strip = ""
     for still in dict.fromkeys(_nearest(stills, slap.t + after_s) for after_s in times if stills):
-        ms = tr("{ms} ms", ms=format(round((still.t - slap.t) * 1000), "+"))
+        ms = offset_text((still.t - slap.t) * 1000)
         strip += f"<figure>{_picture(still, colours, _STRIP_PX, ms)}{element('figcaption', ms)}</figure>"
     colour = colours.get(slap.calls[-1].player or "", NOBODY_COLOUR)
     saw = escape(tr("The camera saw:"))

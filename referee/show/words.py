@@ -29,3 +29,8 @@ def seconds_text(ms: float | None) -> str:
     if ms is None:
         return "\N{EN DASH}"
     return tr("{seconds} s", seconds=format_decimal(ms / 1000, "0.00", language()))
+
+
+def offset_text(ms: float) -> str:
+    """`+45 ms`, from a slap's first touch."""
+    return tr("{ms} ms", ms=format(round(ms), "+"))

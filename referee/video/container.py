@@ -10,7 +10,7 @@ import av
 from av.container import InputContainer
 
 from referee.base.errors import InputError
-from referee.base.files import cause
+from referee.base.files import unreadable
 from referee.base.language import tr
 
 # FFmpeg would show a text file as a film of a terminal, and follow a playlist to other files.
@@ -30,7 +30,7 @@ def open_media(path: Path, kind: str) -> InputContainer:
     except FileNotFoundError:
         raise InputError(tr("{path}: no such file.", path=path)) from None
     except (OSError, ValueError) as error:
-        raise InputError(tr("{path} cannot be read: {cause}.", path=path, cause=cause(error))) from error
+        raise unreadable(path, error) from error
     if not head:
         raise InputError(tr("{path} is empty, not {kind}.", path=path, kind=kind))
     try:

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from referee.web.review.stored import place_path
+from referee.web.review.stored import progress_path
 from tests.game.fakes import lines_of
 from tests.web.test_review import judged, review
 
@@ -13,8 +13,8 @@ THEN = Path(__file__).parents[1] / "promises/2a48296/review"
 
 def test_it_opens_whole_as_it_was_shown_and_can_be_corrected_further(stage, tmp_path):
     log = shutil.copytree(THEN, tmp_path / "review") / "game.jsonl"
-    place_path(log).parent.mkdir(parents=True)
-    shutil.copy(THEN / "place.json", place_path(log))
+    progress_path(log).parent.mkdir(parents=True)
+    shutil.copy(THEN / "place.json", progress_path(log))
     assert len({line["action"] for line in lines_of(log, "correction")}) == 18
 
     stage.open().do("review", files=[str(log.with_suffix(".mp4"))])

@@ -254,8 +254,8 @@ def test_fix_cards_shows_the_cards_whatever_a_second_tab_does(stage, page, brows
 
 def test_a_tie_is_not_said_twice_in_its_photo_finish(stage, page):
     stage.open().start().double_decker("Bo", "Ann", tie=True)
-    ((key, (finish, colours)),) = stage.session.screen.finishes.items()
-    stage.session.screen.finishes[key] = replace(finish, reason="too close to call"), colours
+    shown = stage.session.screen.finish
+    stage.session.screen.finish = shown._replace(slap=replace(shown.slap, reason="too close to call"))
     page.goto(stage.serve())
     expect(page.get_by_label("Photo finish").get_by_text("too close to call")).to_have_count(1)
 

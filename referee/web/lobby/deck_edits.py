@@ -105,9 +105,7 @@ class DeckEdits:
         elif other and clash == "same":
             self._merge(label, other)
         else:
-            with self.change(
-                tr("{face_name} became {face_name2}", face_name=face_name(label), face_name2=face_name(name))
-            ):
+            with self.change(tr("{face} became {other}", face=face_name(label), other=face_name(name))):
                 if other:
                     self._faces.rename(other, self._faces.new_label())
                 self._faces.rename(label, name)
@@ -122,16 +120,14 @@ class DeckEdits:
 
     def do_split_face(self, face: int | str) -> None:
         label = self.label_of(face)
-        with self.change(tr("{face_name} was split", face_name=face_name(label))):
+        with self.change(tr("{face} was split", face=face_name(label))):
             self._faces.split(label)
 
     def do_forget_face(self, face: int | str) -> None:
         label = self.label_of(face)
-        with self.change(tr("{face_name} was dropped", face_name=face_name(label))):
+        with self.change(tr("{face} was dropped", face=face_name(label))):
             self._faces.forget(label)
 
     def _merge(self, label: str, into: str) -> None:
-        with self.change(
-            tr("{face_name} was merged with {face_name2}", face_name=face_name(label), face_name2=face_name(into))
-        ):
+        with self.change(tr("{face} was merged with {other}", face=face_name(label), other=face_name(into))):
             self._faces.rename(label, into)

@@ -103,7 +103,7 @@ class Teaching:
         if label is None or new is None:
             raise InputError(tr("That picture is no longer on offer."))
         self.edits.inherit(new, label)
-        with self.edits.change(tr("{face_name} got a new picture", face_name=face_name(label))):
+        with self.edits.change(tr("{face} got a new picture", face=face_name(label))):
             self._faces.arrange({new if its == label else face: its for face, its in self._faces.layout().items()})
         self._retake = None
 

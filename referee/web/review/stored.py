@@ -17,7 +17,7 @@ from referee.base.language import tr
 from referee.log.file import is_log, read_lines, type_of
 from referee.log.lines import Line
 from referee.log.sources import Sources, fingerprint, fingerprints, found_sources, named_sources
-from referee.log.writer import check_log_path, rewrite_setup
+from referee.log.writer import check_log_path, is_kept, rewrite_setup
 from referee.rules.seats import parse_seats
 from referee.video.footage import Footage
 from referee.web import storage
@@ -58,7 +58,7 @@ def find_film(files: Sequence[Path], events: Path | None, speed: float | None, t
     if events:
         check_log_path(events)
     # A log that was kept when its review started again never comes before the new one.
-    logs = sorted(_logs(), key=lambda log: bool(re.search(r"\.kept-\d+$", log.stem)))
+    logs = sorted(_logs(), key=is_kept)
     for log, header in _headers([events] if events else [videos[0].with_suffix(".jsonl"), *logs]):
         named, known = named_sources(log, header), fingerprints(log, header)
         same_place = list(map(_real, named.videos)) == list(map(_real, videos))
