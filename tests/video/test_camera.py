@@ -173,7 +173,7 @@ def test_a_patient_file_waits_for_a_slow_reader(studio, times):
         first = camera.read(30)
         time.sleep(0.8)
         assert camera.now() <= times[min(9, len(times) - 1)] + 0.001
-        assert [frame.t for frame in [first, *camera]] == pytest.approx(times, abs=0.001)
+        assert [frame.t for frame in [first, *frames_of(camera)]] == pytest.approx(times, abs=0.001)
         assert camera.dropped == 0
 
 
