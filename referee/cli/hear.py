@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from referee.base.errors import InputError
+from referee.cli.options import reading
 
 
 def hear(
@@ -21,10 +22,8 @@ def hear(
     from referee.video.track import read_audio
 
     network, failed = shipped_network(), False
-    try:
+    with reading("--voices"):
         speakers = speakers_in(voices, network) if voices else None
-    except InputError as error:
-        raise InputError(f"--voices: {error}") from None
     for file in files:
         try:
             samples = read_audio(file)

@@ -36,11 +36,6 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def _root() -> None:
-    pass
-
-
 # Commands, in the order of --help.
 app.command()(demo)
 app.command()(play)

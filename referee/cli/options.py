@@ -1,5 +1,7 @@
 """The options that more than one command takes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -34,18 +36,23 @@ LanguageOption = Annotated[
 ]
 
 
-def speak_language(typed: str | None) -> None:
+@contextmanager
+def reading(option: str) -> Iterator[None]:
+    """An `InputError` from within names the option."""
     try:
-        use_language(system_language() if typed is None else typed)
+        yield
     except InputError as error:
-        raise InputError(f"--language: {error}") from None
+        raise InputError(f"{option}: {error}") from None
+
+
+def speak_language(typed: str | None) -> None:
+    with reading("--language"):
+        use_language(system_language() if typed is None else typed)
 
 
 def seats_of(players: str | None) -> tuple[Seat, ...]:
-    try:
+    with reading("--players"):
         return () if players is None else typed_seats(players)
-    except InputError as error:
-        raise InputError(f"--players: {error}") from None
 
 
 def speed_of(typed: float | None) -> float | None:
@@ -57,9 +64,7 @@ def speed_of(typed: float | None) -> float | None:
 
 def rules_of(typed: list[str] | None) -> dict[str, str]:
     """For `HouseRules.changed`, which will accept them."""
-    try:
+    with reading("--rule"):
         values = split_rules(typed or ())
         HouseRules().changed(values)
-    except InputError as error:
-        raise InputError(f"--rule: {error}") from None
     return values

@@ -15,6 +15,7 @@ from referee.cli.options import (
     MuteOption,
     PlayersOption,
     RuleOption,
+    reading,
     rules_of,
     seats_of,
 )
@@ -50,7 +51,10 @@ def play(
         raise InputError("--resume takes the deck, the players, the rules and the log from the unfinished game.")
     if phone and camera is not None:
         raise InputError("--phone and --camera each choose the camera. Give only one.")
-    address = _address_of(phone_address)
+    from referee.phone.address import own_address
+
+    with reading("--phone-address"):
+        address = None if phone_address is None else own_address(phone_address)
     session = open_session(mute=mute, events=events, record=record, language=language, address=address)
     has_camera = phone or camera is not None
 
@@ -95,12 +99,3 @@ def play(
             elif has_camera and not host.browser:
                 host.wait_in_set_up(start)
         host.run()
-
-
-def _address_of(typed: str | None) -> str | None:
-    from referee.phone.address import own_address
-
-    try:
-        return None if typed is None else own_address(typed)
-    except InputError as error:
-        raise InputError(f"--phone-address: {error}") from None

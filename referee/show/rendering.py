@@ -91,8 +91,14 @@ class Rendering:
 
 def render_corrected(log: GameLog, footage: Footage, rendering: Rendering) -> Generator[float, None, None]:
     """Yields the time of each frame that is done. The video is whole only once they have all been taken."""
-    retelling = Retelling(log)
-    for step in retelling.play(footage.with_sound()):
-        rendering.add(step, View(), retelling.game.state)
-        if step.frame:
-            yield step.frame.t
+    retelling, t = Retelling(log), 0.0
+    game = retelling.game
+    for piece in footage.with_sound():
+        if isinstance(piece, Frame):
+            t = piece.t
+            rendering.add(Step(piece, None, retelling.reach(t)), View(), game.state)
+            yield t
+        else:
+            rendering.add(Step(None, piece, []), View(), game.state)
+    # What the log holds past the footage's end is left out.
+    rendering.add(Step(None, None, game.finish(min(t, log.footage_ends_t), t)), View(), game.state)
