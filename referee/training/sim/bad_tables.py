@@ -107,7 +107,7 @@ def _replayed(truth: Path, recipe: Recipe, fault: Fault) -> Path:
     draft.unlink(missing_ok=True)
     with closing(Referee(true.setup, faces, draft, watcher=watcher)) as referee:
         for _ in play_through(referee, _frames(truth, recipe, fault)):
-            referee.pop_finishes()
+            pass
     return draft.replace(path)
 
 
