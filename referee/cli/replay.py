@@ -59,11 +59,11 @@ def replay(
     ] = None,
     report: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Write a page with the places and best moments, or a folder's standings."),
+        typer.Option(metavar="DIR", help="Write a page with the places and best plays, or a folder's standings."),
     ] = None,
     highlights: Annotated[
         Path | None,
-        typer.Option(metavar="OUT.mp4", help="Write everybody's best moment and the closest slaps in slow motion."),
+        typer.Option(metavar="OUT.mp4", help="Write everybody's best play and the closest slaps in slow motion."),
     ] = None,
     clip: Annotated[
         list[str] | None,

@@ -10,7 +10,7 @@ from referee.game.dates import played_on
 from referee.game.history import logs_in, summarise
 from referee.log.file import read_log
 from referee.log.sources import fingerprints
-from referee.rules.observations import Correction
+from referee.rules.observations import was_told
 from referee.rules.standings import standings
 from referee.show import page
 from referee.show.term import CSV, PlayedGame, is_term_csv, term_csv, term_page
@@ -44,7 +44,7 @@ def _games_in(folder: Path, transcript: Transcript) -> list[PlayedGame]:
             continue
         for warning in log.warnings:
             transcript.warn(warning)
-        day, corrections = played_on(path, log.header), sum(isinstance(each, Correction) for each in log.observations)
+        day, corrections = played_on(path, log.header), sum(map(was_told, log.observations))
         entry = corrections, path, [PlayedGame(day, result) for result in summarise(log).results]
         if other := counted.get(footage):
             other, entry = (other, entry) if corrections >= other[0] else (entry, other)

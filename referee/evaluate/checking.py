@@ -20,7 +20,7 @@ from referee.game.playback import play_through
 from referee.log.file import read_log
 from referee.log.lines import Line, line_of
 from referee.log.sources import found_sources, game_name, named_sources
-from referee.rules.observations import Correction, Listen, Mark, Pause, Seating, SetRule
+from referee.rules.observations import Listen, Mark, Pause, Seating, SetRule, was_told
 
 # Each process holds a set of models and a few seconds of frames, about half a gigabyte.
 _USUAL_JOBS = 4
@@ -115,7 +115,7 @@ def check_case(case: Case, without: Collection[Withheld] = ()) -> CaseResult:
         told
         for told in log.observations
         if isinstance(told, Pause | Listen | SetRule)
-        or (isinstance(told, Seating) and seated)
+        or (isinstance(told, Seating) and was_told(told) and seated)
         or (isinstance(told, Mark) and marked)
     )
     with tempfile.TemporaryDirectory() as scratch:
@@ -126,7 +126,7 @@ def check_case(case: Case, without: Collection[Withheld] = ()) -> CaseResult:
                     with suppress(InputError):  # it may name a seat that this replay has not found
                         referee.correct(unseen.popleft())
         made = [line for line in logged_lines(events) if line["type"] == "call"]
-    if not any(isinstance(told, Correction) for told in log.observations):
+    if not any(map(was_told, log.observations)):
         made = _without_second_thoughts(made, case.log)
     truth, seen = true_lines(case.log), [*map(line_of, referee.history()), *made]
     # A game that was resumed goes on past the end of its first recording.

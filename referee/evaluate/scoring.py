@@ -14,7 +14,7 @@ from referee.log.file import read_lines, read_log
 from referee.log.lines import Line, line_of
 from referee.rules.calls import PATTERN_NAMES
 from referee.rules.labels import UNKNOWN, is_untold
-from referee.rules.observations import Card, Correction, Slap
+from referee.rules.observations import Card, Slap, was_told
 from referee.rules.seats import clock_gap_hours, parse_seats
 
 # Two events further apart than this are two events: flips follow each other at about a second.
@@ -251,8 +251,7 @@ def true_lines(path: Path) -> list[Line]:
     lines = [line_of(event) for event in game.history() if isinstance(event, Card | Slap)]
     lines = [written.get((line["type"], line["t"]), {}) | line for line in lines]
     calls = [line_of(call) for call in game.calls]
-    corrected = any(isinstance(observation, Correction) for observation in log.observations)
-    if log.calls and not corrected:
+    if log.calls and not any(map(was_told, log.observations)):
         calls = [line_of(call) | until.get(call.t, {}) for call in log.calls]
     return [log.header, *lines, *calls]
 

@@ -69,7 +69,7 @@ def _work_in(path: Path) -> str | None:
     """What judging the same game again would not bring back."""
     try:
         for _, line in read_lines(path):
-            if type_of(line) == "correction":
+            if type_of(line) == "correction" and not line.get("seen"):
                 return "holds corrections"
             if type_of(line) == "setup" and "version" not in line:
                 return "was not written by the referee"

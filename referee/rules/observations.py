@@ -283,20 +283,22 @@ class Listen:
 
 @dataclass(frozen=True)
 class Swap:
-    """Two players change places, and take their cards with them."""
+    """Two players change places, and take their cards with them. If it was `seen`, nobody had to say so."""
 
     t: float
     player: str
     other: str
+    seen: bool | None = None
 
 
 @dataclass(frozen=True)
 class Move:
-    """`player` moves to a free place."""
+    """`player` moves to a free place. If it was `seen`, nobody had to say so."""
 
     t: float
     player: str
     clock: float
+    seen: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -388,3 +390,8 @@ Correction: TypeAlias = Undoable | Pause | Listen | Undo
 Seen: TypeAlias = Card | Slap | Take | Gap | Deal | Stack | Retract | SeatFound | Move | Swap  # all that vision reports
 Experience: TypeAlias = WarmUp | TrackRecord | Calibration  # brought to a game from earlier at this table
 Observation: TypeAlias = Seen | Shout | Correction | Fine | Counts | Experience
+
+
+def was_told(observation: Observation) -> bool:
+    """Whether it is a correction that vision would not come to by itself."""
+    return isinstance(observation, Correction) and not (isinstance(observation, Move | Swap) and observation.seen)

@@ -69,7 +69,7 @@ def _game(game: Recap, title: str, counts: Counts, stills_at: StillsAt) -> Itera
             if clip.t == t and clip.slap:
                 proofs.append((is_overruled(clip.slap), _slap(clip, clip.slap, colours, stills)))
     if bests:
-        yield element("h2", tr("Best moments"))
+        yield element("h2", tr("Best plays"))
         yield "\n".join(['<div class="best">', *(cards[best.player] for best in bests), "</div>"])
     if slaps:
         yield element("h2", tr("Photo finishes"))

@@ -25,9 +25,9 @@ class Moves:
         others = (seat for seat in seats if seat.name != name)
         nearest = min(others, key=lambda seat: clock_gap_hours(seat.clock, clock), default=None)
         if nearest is None or clock_gap_hours(nearest.clock, clock) > _SAME_PLACE_HOURS:
-            return Move(t, name, round(clock, 3) % 12)
+            return Move(t, name, round(clock, 3) % 12, seen=True)
         self.stay(nearest.name)
-        return Swap(t, name, nearest.name)
+        return Swap(t, name, nearest.name, seen=True)
 
 
 def after_move(seats: Sequence[Seat], move: Move | Swap) -> list[Seat]:

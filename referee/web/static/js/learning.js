@@ -33,7 +33,7 @@ export function recordSheet({ track_record: records, learnt: { labels, calibrati
       calibrations.map(({ question, offset, temperature }) =>
         row(QUESTIONS[question], tr("I weigh this differently here: offset {offset}, temperature {temperature}.", { offset: number(offset), temperature: number(temperature) }))),
       players.length > 0 && row(tr("Arms that I know"), players.join(", ")),
-      labels > 0 && row(tr("Checked moments"), !calibrations.length && tr("So far they give me no reason to change."), number(labels))),
+      labels > 0 && row(tr("Checked cards and slaps"), !calibrations.length && tr("So far they give me no reason to change."), number(labels))),
     knowsAny ? h(".row", button(tr("Forget this table"), () => act("forget_table"), "danger")) : h("p", tr("Nothing yet. I learn when a game ends.")));
 }
 

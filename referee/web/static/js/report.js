@@ -38,7 +38,7 @@ function highlightsSheet({ day, made, clips, chosen, shown, warnings }) {
     h(".highlights",
       h("video.made", { src: `highlights.mp4?${made}`, controls: true, autoplay: true, playsinline: true }),
       h("ul.clips", { "aria-label": tr("Clips") }, clips.map(({ t, clock, text, colour, best_of: names, by_table: byTable }) => {
-        const notes = [clock, names.length > 0 && tr("Best moment: {names}", { names: names.join(", ") }), byTable && tr("The table's decision")];
+        const notes = [clock, names.length > 0 && tr("Best play: {names}", { names: names.join(", ") }), byTable && tr("The table's decision")];
         return h("li", { key: t, vars: { colour } }, toggle(text, notes.filter(Boolean).join(" · "), chosen.includes(t), (on) => choose(t, on)));
       }))),
     warnings.map((warning) => h("small", warning)));
