@@ -123,7 +123,9 @@ def test_a_jumper_that_comes_off_is_soon_learnt():
     assert seating.pop_moves() == []
 
 
-@pytest.mark.parametrize(("clock", "move"), [(2.25, Move(1.0, "Ann", 3.0, seen=True)), (11.25, Swap(1.0, "Ann", "Cy", seen=True))])
+@pytest.mark.parametrize(
+    ("clock", "move"), [(2.25, Move(1.0, "Ann", 3.0, seen=True)), (11.25, Swap(1.0, "Ann", "Cy", seen=True))]
+)
 def test_a_child_who_moves_is_followed_after_two_flips(clock, move):
     ann = Person(LIGHT, RED)
     seating = table(ann, Person(LIGHT, BLUE), Person(DARK))
