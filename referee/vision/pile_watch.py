@@ -142,8 +142,7 @@ class PileWatch:
         self.seating.playing = hint.playing
         with self.arms.at_slap():
             slaps = self.slaps.judge(self.place, hint, landed_t, ending=ending)
-        if self.slaps.newest:
-            self.reader.note_slap(self.slaps.newest)
+        self.reader.slap = self.slaps.newest
         return slaps
 
     def _is_calm(self, shot: Shot) -> bool:

@@ -42,6 +42,7 @@ class PileReader:
         self.flips: deque[Flip] = deque(maxlen=_KEPT_FLIPS)
         self.memory, self.layout = PileMemory(shots.last), Layout()
         self.landed_t = self._slapped_t = -np.inf
+        self.slap: Moment | None = None  # the last that was judged to be one, so its hand laid no card as it came down
         if top:
             top = looker.learn(top)
             self.layout.add(Placed(top.reading.label, top))
@@ -78,6 +79,8 @@ class PileReader:
                 self._follow_hand(flip, shot)
             if flip.state is State.IN_HAND:
                 self._confirm(flip, shot)
+            if (slap := self.slap) and flip.moments and abs(flip.moments[0].t - slap.t) < GLIMPSE_S:
+                flip.is_slap |= _is_one_hand(flip, slap)
         self._read(shot)
 
     def slapped(self, t: float) -> None:
@@ -91,12 +94,6 @@ class PileReader:
                 flip.state = State.PLACED
             elif not flip.is_read and flip.t < t and (shot := self._faces.glimpse(flip, t + 0.02)):
                 self._close(flip, shot)
-
-    def note_slap(self, slap: Moment) -> None:
-        """This was judged to be a slap, so its hand laid no card as it came down."""
-        for flip in self.flips:
-            if flip.moments and abs(flip.moments[0].t - slap.t) < GLIMPSE_S and _is_one_hand(flip, slap):
-                flip.is_slap = True
 
     def clear(self, shot: Shot) -> None:
         """The pile has gone."""

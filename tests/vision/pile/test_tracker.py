@@ -1,5 +1,7 @@
 """The reader and the tracker, on a drawn pile. Where the moments network would see a card land, a test says so."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -112,6 +114,13 @@ def test_a_card_that_never_left_the_hand_is_none():
 def test_an_arm_that_leaves_nothing_brings_no_card_and_no_doubt():
     table = Table().show(fingers=[(0, 0)], seconds=0.2, landing=(0, 0)).show()
     assert (table.cards, table.gaps) == ([], [])
+
+
+def test_a_slap_that_the_network_later_takes_for_a_flip_too_brings_no_doubt():
+    table, hand = Table().flip(JAM), list(product(np.linspace(-0.4, 0.4, 5), repeat=2))
+    slap = table.tracker.reader.slap = Moment("slap", table.t + 0.05, 7.0)
+    slap.heads[:, Head.SLAP] = np.where(CLOCKS == 5.5, 9, -9)
+    assert table.show(JAM, fingers=hand, landing=(0, 0), seconds=2).told[1:] == []
 
 
 def test_two_flips_by_one_lingering_arm_are_two():
