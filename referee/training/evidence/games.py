@@ -74,7 +74,8 @@ def answers(truth: Path, model: Path, *, lost: bool = False) -> Answers:
         "slap": _happened(weights.asked["slap"], slaps),
     }
     lacked = {card["card"] for card in cards} - set(deck.labels if deck else ())
-    for question, lines, field in (("face", cards, "card"), ("first", slaps, "player")):
+    won = [slap for slap in slaps if slap.get("margin_ms") != 0]  # the order network weighs a dead heat by itself
+    for question, lines, field in (("face", cards, "card"), ("first", won, "player")):
         pairs = ((asked, _nearest(lines, asked.t, _TRUE_MOMENT_S)) for asked in weights.asked[question])
         rows[question] = [
             (asked.evidence, true[field] in lacked if is_untold(asked.answer or "") else asked.answer == true[field])

@@ -139,10 +139,9 @@ def face_evidence(look: Look, flip: Flip, signs: Evidence) -> Evidence:
         "grouped": look.lacked and look.named,
         "score": (max(reading.score, 0.4) - 0.8) / 0.1,
         "lead": lead / 0.1,
-        "twin": lead < 0.04,
         "digit_held": look.may_hide_digit,
         "hidden": 3 * (1 - reading.visible),
         "found": look.found,
         "off_place": min(float(np.linalg.norm(look.place(look.shot.lens) - flip.landing_place)), 1) / 0.3,
-        **{name: signs[name] for name in ("old", "buried_face", "same_face", "replaced")},
+        **{name: signs[name] for name in ("old", "same_face", "replaced")},
     }

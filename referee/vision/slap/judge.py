@@ -108,6 +108,5 @@ def _evidence(moment: Moment, order: Order, hands: Followed) -> Evidence:
         "noticed": max(moment.odds, _HOPELESS_ODDS) / 3 * hands.trust,
         "ordered": min(max(order.odds, -9), 9) / 3 * hands.trust,
         "hand_short": not landmarks["down"] and bool(hands.at) and hands.at[0].gap_widths < 2 * ON_PILE_WIDTHS,
-        **{f"hand_{name}": value for name, value in landmarks.items()},
         **{f"unmasked_{name}": value * (1 - hands.trust) for name, value in landmarks.items()},
     }

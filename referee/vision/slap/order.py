@@ -37,6 +37,7 @@ BEFORE_S, AFTER_S = 0.3, 0.33  # of the first touch
 INPUTS = FEATURES + FLOWS + 2  # and the time since the touch, and whether there is a shot at all
 
 _LOOK_BACK_S = BEFORE_S + 0.1  # a flow needs the shot before
+_DEAD_HEAT_ODDS = 4.0  # added to the network's, which favours one hand in many a dead heat
 _SECOND_VIEW_SHARE = 0.7  # fewer spare pictures are only a camera's uneven timing
 
 
@@ -51,10 +52,12 @@ class Order:
         """That a hand had come down by the time that was asked about."""
         return float(self.heads[:, Head.SLAPPED].mean())
 
-    @property
-    def tied(self) -> float:
-        """The chance of a dead heat."""
-        return chance(float(self.heads[:, Head.TIED].mean()))
+    def tied(self, rival: int | None) -> float:
+        """The chance of a dead heat. The `rival` sector's lag speaks against one as far as it exceeds its own doubt."""
+        odds = float(self.heads[:, Head.TIED].mean())
+        if rival is None:
+            return chance(odds)
+        return chance(odds + _DEAD_HEAT_ODDS - (max(self.lags_s[rival], 0) / self.spread_s(rival)) ** 2 / 2)
 
     @property
     def after_s(self) -> float:

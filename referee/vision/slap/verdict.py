@@ -6,12 +6,12 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.language import later
-from referee.rules.doubt import NAMED, SURE
+from referee.rules.doubt import NAMED
 from referee.rules.observations import Slap
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.moments import Moment
 from referee.vision.closeup.sectors import CLOCKS
-from referee.vision.evidence import Evidence, Weights, chance, log_odds
+from referee.vision.evidence import Weights, chance, log_odds
 from referee.vision.seats.seating import Seating
 from referee.vision.slap.landmarks import SAME_HAND_HOURS, Followed, Pose
 from referee.vision.slap.order import Head, Order
@@ -42,14 +42,14 @@ def decide(
     rivals = {name: sector for name, sector in _hands(order, lefts, seating).items() if name != first}
     noticed = None if moment.raised else seating.owners(moment.sectors, lefts, False)[first]
     evidence = {
-        "ordered": log_odds(owners[first] * (1 - order.tied)) / 3 * hands.trust,
+        "ordered": log_odds(owners[first]) / 3 * hands.trust,
         "noticed": 0 if noticed is None else log_odds(noticed) / 3 * hands.trust,
-        "alone": not rivals,
         # Such a heap hides another arm from the same side, which may be a neighbour's.
         "hidden_arm": heaped and not rivals,
-        **_second_opinion(hands, order, seating, first, alone=not rivals),
+        "stranger": _sees_stranger(hands, order, seating, first),
     }
-    confidence = chance(weights.odds("first", evidence, moment, first))
+    tied = order.tied(next(iter(rivals.values()), None))
+    confidence = chance(weights.odds("first", evidence, moment, first)) * (1 - tied)
     if hands.trust < 0.5:
         # MediaPipe sees the top of a heap and not what lies under it, so alone it names nobody.
         names = filter(None, (seating.nearest(pose.clock) for pose in hands.on_pile))
@@ -67,8 +67,7 @@ def decide(
         lags_ms=(0.0, *lags_ms),
         spreads_ms=(0.0, *(1000 * order.spread_s(sector) for sector in rivals.values())),
     )
-    # Within a frame the hands may truly have tied, and the order network still favours one in many a dead heat.
-    if confidence >= (SURE if rivals and lags_ms[0] < 1000 * _TOGETHER_S else NAMED):
+    if confidence >= NAMED:
         slap = replace(slap, order_confidence=_later_chance(order, lefts, seating, first) if rivals else None)
     elif rivals:
         slap = replace(slap, player=None, reason=later("too close to call"))
@@ -78,23 +77,15 @@ def decide(
     return Verdict(slap, order.clock, float(order.sectors @ lefts))
 
 
-def _second_opinion(hands: Followed, order: Order, seating: Seating, first: str, *, alone: bool) -> Evidence:
-    def own(pose: Pose) -> float:
-        return 2 * seating.chances(pose.clock)[first] - 1
+def _sees_stranger(hands: Followed, order: Order, seating: Seating, first: str) -> bool:
+    """Whether MediaPipe has another player's hand at rest on the pile, which the order network lacks."""
 
     def is_known(pose: Pose) -> bool:
         return any(clock_gap_hours(CLOCKS[sector], pose.clock) < 2 * SAME_HAND_HOURS for sector in order.lags_s)
 
-    # The hand that shows whole is the top one of a heap, so it is the first only if it is alone.
-    whole = sum(own(pose) for pose in hands.down)
     moves = ((pose, Followed.moved_widths(pose, hands.after)) for pose in hands.down)
     stopped = [pose for pose, widths in moves if widths is not None and widths < _STILL_WIDTHS]
-    return {
-        "whole_in_heap": whole * (not alone),
-        "whole_alone": whole * alone,
-        "on_top": sum(own(pose) for pose in hands.after if pose.is_on_pile) * (not alone),
-        "stranger": any(own(pose) < 0 and not is_known(pose) for pose in stopped),
-    }
+    return any(seating.chances(pose.clock)[first] < 0.5 and not is_known(pose) for pose in stopped)
 
 
 def _reason(lags_ms: tuple[float, ...], *, heaped: bool) -> str:

@@ -54,10 +54,13 @@ def test_a_likely_dead_heat_names_nobody_however_sure_the_order_is():
     assert (said.player, said.order) == (None, ("Ann", "Bo"))
 
 
-def test_hands_within_a_frame_are_a_tie_at_a_confidence_that_would_name_one_of_two_apart():
-    apart, together = (verdict(3, 1.5, lags=((ANN, 0), (BO, lag))) for lag in (0.6, 0.2))
-    assert apart.confidence == together.confidence
+def test_a_slight_chance_of_a_dead_heat_is_a_tie_unless_the_second_hand_is_plainly_late():
+    apart, together = (verdict(8, 8, lags=((ANN, 0), (BO, lag)), tied=-4) for lag in (0.6, 0.1))
     assert (apart.player, together.player) == ("Ann", None)
+
+
+def test_hands_within_a_frame_are_told_apart_if_they_cannot_have_tied():
+    assert verdict(4, 2, lags=((ANN, 0), (BO, 0.1))).player == "Ann"
 
 
 def test_each_hand_has_its_own_time_and_doubt():
