@@ -40,6 +40,7 @@ class Blindness:
         self._told_t: dict[str, float] = {}
         self._unread: deque[bool] = deque([False], maxlen=_UNREAD_CARDS)
         self._light: str | None = None
+        self._is_won = False  # a pile may be argued over for any time before it is taken
         self._t, self._read_t, self._light_t = np.inf, -np.inf, -np.inf
 
     def note(self, t: float, seen: Sequence[Seen], *, dealing: bool = False) -> None:
@@ -49,8 +50,11 @@ class Blindness:
         self._unread.extend(card.card == UNKNOWN for card in cards)
         if any(read):
             self._read_t = t
-        is_ending = t - self._read_t < _ENDING_S and any(isinstance(each, Slap | Take) for each in seen)
-        if any(read) or is_ending or dealing:
+        is_recent = t - self._read_t < _ENDING_S
+        slapped = is_recent and any(isinstance(each, Slap) for each in seen)
+        taken = (is_recent or self._is_won) and any(isinstance(each, Take) for each in seen)
+        if any(read) or slapped or taken or dealing:
+            self._is_won = slapped
             self._activity.restart(t)
             self._spent_s |= {"too dark": 0.0, "too bright": 0.0}
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from referee.cards.find.outline import placement
-from referee.rules.observations import Card
+from referee.rules.observations import Card, Slap, Take
 from referee.video.file import VideoFile
 from referee.video.frame import Frame
 from referee.video.writer import VideoWriter
@@ -121,6 +121,12 @@ def test_it_is_quiet_while_cards_are_read(label, causes):
         return [Card(t, label, None)] if round(t * 10) % 12 == 7 else []
 
     assert told(game, 20, Lens(*PILE, 60, 5.4), cards=cards) == causes
+
+
+@pytest.mark.parametrize(("slapped", "causes"), [(True, []), (False, ["unreadable"])])
+def test_the_late_taking_of_a_pile_that_was_won_accounts_for_the_arms_before_it(slapped, causes):
+    seen = {0: [Card(0, "jam", None)], 5: [Slap(0.5, "Ann", ("Ann",))] * slapped, 65: [Take(6.5, "Ann")]}
+    assert told(game, 12, Lens(*PILE, 60, 5.4), cards=lambda t: seen.get(round(t * 10), [])) == causes
 
 
 @pytest.mark.parametrize(
