@@ -124,18 +124,24 @@ def _cause(frame: TableFrame, play: Play, pile: Lens | None, fault: str | None) 
         return "too dark"
     if np.mean(_brightest(frame.image) >= _BURNT_LEVEL) > _BURNT_SHARE:
         return "too bright"
+    if _is_veiled(frame.image):  # before the size, which cannot be judged through fog
+        return "hazy"
     if card_px < LEAST_CARD_PX:
         return "too far"
-    if _is_hazy(Lens(play.x, play.y, card_px, 2), frame):
+    if _is_blurred(Lens(play.x, play.y, card_px, 2), frame):
         return "hazy"
     if not _is_in_view(frame, play.x, play.y, card_px):
         return "out of view"
     return "wrong place" if pile and not is_followed else "unreadable"
 
 
-def _is_hazy(lens: Lens, frame: TableFrame) -> bool:
-    """Fog and a greasy lens lift the shadows, and a lens out of focus broadens every edge."""
-    darkest, brightest = np.quantile(cv2.cvtColor(sampled(frame.image), cv2.COLOR_BGR2GRAY), (0.002, 0.998))
+def _is_veiled(image: Image) -> bool:
+    """Fog and a greasy lens lift the shadows."""
+    darkest, brightest = np.quantile(cv2.cvtColor(sampled(image), cv2.COLOR_BGR2GRAY), (0.002, 0.998))
+    return bool(darkest > _VEILED * brightest)
+
+
+def _is_blurred(lens: Lens, frame: TableFrame) -> bool:
     close = cv2.cvtColor(lens.cut(frame), cv2.COLOR_BGR2GRAY)
     steepest = np.quantile(cv2.morphologyEx(close, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), 0.995) / 2
-    return bool(darkest > _VEILED * brightest or np.ptp(close) > _BLURRED_WIDTHS * lens.width_px * steepest)
+    return bool(np.ptp(close) > _BLURRED_WIDTHS * lens.width_px * steepest)
