@@ -29,7 +29,7 @@ Clips = Annotated[int, typer.Option(min=2)]
 @app.command()
 def finder(
     folder: Folder,
-    hands: Hands,
+    hands: Annotated[Path | None, typer.Option(exists=True, help="Mix in these photos, and camera faults.")] = None,
     seed: int = 0,
     scenes: Count = 36_000,
     steps: Count = 8000,

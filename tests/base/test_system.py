@@ -154,5 +154,5 @@ training.this_machine = lambda: Machine("Darwin", "x86_64", (14,), (3, 12))
 sys.modules["torch"] = sys.modules["ultralytics"] = None
 training.main()
 """
-    done = python(script, "finder", "work", ".")
+    done = python(script, "finder", "work")
     assert (done.returncode, "Intel Mac" in done.stderr) == (1, True), done.stderr

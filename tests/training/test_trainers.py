@@ -50,7 +50,7 @@ def hands(renderer, tmp_path_factory):
     [("finder", "--scenes=40"), ("arms", "--scenes=40"), ("moments", "--clips=2"), ("order", "--clips=2")],
 )
 def test_a_trainer_exports_a_network_like_the_shipped_one(hands, tmp_path, name, size):
-    train(name, tmp_path, hands, size, "--steps=2", "--out", tmp_path / "new.onnx")
+    train(name, tmp_path, *["--hands"] * (name == "finder"), hands, size, "--steps=2", "--out", tmp_path / "new.onnx")
     assert shapes(tmp_path / "new.onnx") == shapes(MODELS / f"{name}.onnx")
 
 

@@ -38,6 +38,7 @@ class Scene:
 
 
 def make_scenes(seed: int, count: int, real_hands: Sequence[HandPhoto]) -> list[Scene]:
+    """With `real_hands` come other photographs and camera faults. Without them, everything is drawn."""
     rng = np.random.default_rng(seed)
     hands = [hand_sprite(rng) for _ in range(min(200, count))]
     hands += [photo_hand(rng, real_hands[index]) for index in rng.permutation(len(real_hands))[: 2 * len(hands)]]
@@ -45,10 +46,11 @@ def make_scenes(seed: int, count: int, real_hands: Sequence[HandPhoto]) -> list[
     for number in range(count):
         if number % _SCENES_A_DECK == 0:
             faces, back = random_deck(rng, 6, size_px=112)
-            faces = [photos.with_photo(rng, face) for face in faces] if rng.random() < _PHOTO_SHARE else faces
+            if real_hands and rng.random() < _PHOTO_SHARE:
+                faces = [photos.with_photo(rng, face) for face in faces]
             deck = [*faces[:5], back]
         if number % _SCENES_A_TABLE == 0:
-            table = photos.photo(rng, 256, 256) if rng.random() < _PHOTO_SHARE else random_table(rng, 256)
+            table = photos.photo(rng, 256, 256) if real_hands and rng.random() < _PHOTO_SHARE else random_table(rng, 256)
         if number % _SCENES_A_LARGE_DECK == 0:
             faces, back = random_deck(rng, 3, size_px=330)
             large = [*faces, *faces[:2], back]
@@ -57,6 +59,8 @@ def make_scenes(seed: int, count: int, real_hands: Sequence[HandPhoto]) -> list[
         else:
             share = float(np.clip(np.exp(rng.normal(np.log(0.34), 0.25)), 0.17, 0.6))
             scenes.append(_scene(rng, deck, table, hands, _CANVAS_PX * share))
+        if real_hands and rng.random() < _FAULTY_SHARE:
+            scenes[-1].image[:] = CameraFaults(rng, loses_data=False)(scenes[-1].image, rng.uniform(0, 60))
     return scenes
 
 
@@ -84,10 +88,7 @@ def _scene(rng: Generator, deck: list[Image], table: Image, hands: list[Image], 
         pose = placed(hand, centre + away * width, angle, width * rng.uniform(0.017, 0.024))
         skin |= lay(canvas, hand, pose, (*rng.normal(0, 5, 2), rng.uniform(0.1, 0.45)), 1)
     boxes, masks = _uncovered(shapes, skin > 127)
-    image = photograph(rng, canvas, SIDE_PX)
-    if rng.random() < _FAULTY_SHARE:
-        image = CameraFaults(rng, loses_data=False)(image, rng.uniform(0, 60))
-    return Scene(image, boxes, masks)
+    return Scene(photograph(rng, canvas, SIDE_PX), boxes, masks)
 
 
 def _layout(rng: Generator, centre: Points, width: float) -> list[tuple[Points, float, int]]:

@@ -86,8 +86,8 @@ def train(scenes: list[Scene], steps: int, seed: int, checkpoint: Path) -> Any:
     return mean.module.cpu()
 
 
-def rebuild(folder: Path, hands: Path, seed: int, scenes: int, steps: int, out: Path) -> None:
+def rebuild(folder: Path, hands: Path | None, seed: int, scenes: int, steps: int, out: Path) -> None:
     cv2.setNumThreads(1)
     run = cache_folder(folder, "training", __name__, hands, LAYERS, seed, scenes, steps)
-    drawn = make_scenes(seed, scenes, in_own_process(read_hand_photos, hands))
+    drawn = make_scenes(seed, scenes, in_own_process(read_hand_photos, hands) if hands else ())
     write_whole(out, exported(train(drawn, steps, seed, run / "checkpoint.pt")))
