@@ -52,12 +52,12 @@ class Order:
         """That a hand had come down by the time that was asked about."""
         return float(self.heads[:, Head.SLAPPED].mean())
 
-    def tied(self, rival: int | None) -> float:
-        """The chance of a dead heat. The `rival` sector's lag speaks against one as far as it exceeds its own doubt."""
+    def tied(self, beside: int | None) -> float:
+        """The chance of a dead heat. Only its lag says that a hand `beside` the first, and not on it, was late."""
         odds = float(self.heads[:, Head.TIED].mean())
-        if rival is None:
+        if beside is None:
             return chance(odds)
-        return chance(odds + _DEAD_HEAT_ODDS - (max(self.lags_s[rival], 0) / self.spread_s(rival)) ** 2 / 2)
+        return chance(odds + _DEAD_HEAT_ODDS - (max(self.lags_s[beside], 0) / self.spread_s(beside)) ** 2 / 2)
 
     @property
     def after_s(self) -> float:

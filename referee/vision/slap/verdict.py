@@ -48,7 +48,7 @@ def decide(
         "hidden_arm": heaped and not rivals,
         "stranger": _sees_stranger(hands, order, seating, first),
     }
-    tied = order.tied(next(iter(rivals.values()), None))
+    tied = order.tied(None if heaped else next(iter(rivals.values()), None))
     confidence = chance(weights.odds("first", evidence, moment, first)) * (1 - tied)
     if hands.trust < 0.5:
         # MediaPipe sees the top of a heap and not what lies under it, so alone it names nobody.

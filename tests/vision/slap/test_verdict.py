@@ -54,9 +54,10 @@ def test_a_likely_dead_heat_names_nobody_however_sure_the_order_is():
     assert (said.player, said.order) == (None, ("Ann", "Bo"))
 
 
-def test_a_slight_chance_of_a_dead_heat_is_a_tie_unless_the_second_hand_is_plainly_late():
-    apart, together = (verdict(8, 8, lags=((ANN, 0), (BO, lag)), tied=-4) for lag in (0.6, 0.1))
-    assert (apart.player, together.player) == ("Ann", None)
+def test_a_slight_chance_of_a_dead_heat_is_a_tie_unless_the_second_hand_is_plainly_late_or_on_top():
+    cases = ((0.1, False), (0.6, False), (0.1, True))
+    said = [verdict(8, 8, lags=((ANN, 0), (BO, lag)), heaped=heaped, tied=-4).player for lag, heaped in cases]
+    assert said == [None, "Ann", "Ann"]
 
 
 def test_hands_within_a_frame_are_told_apart_if_they_cannot_have_tied():
