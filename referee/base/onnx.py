@@ -1,4 +1,4 @@
-"""Runs our own networks. The one place that imports ONNX Runtime."""
+"""Runs our own networks."""
 
 from pathlib import Path
 
