@@ -116,11 +116,12 @@ def test_an_arm_that_leaves_nothing_brings_no_card_and_no_doubt():
     assert (table.cards, table.gaps) == ([], [])
 
 
-def test_a_slap_that_the_network_later_takes_for_a_flip_too_brings_no_doubt():
+@pytest.mark.parametrize(("clock", "cards"), [(5.5, ["jam"]), (11.5, ["jam", "unknown"])], ids=["its arm", "another"])
+def test_a_slap_that_the_network_later_takes_for_a_flip_too_brings_no_card(clock, cards):
     table, hand = Table().flip(JAM), list(product(np.linspace(-0.4, 0.4, 5), repeat=2))
     slap = table.tracker.reader.slap = Moment("slap", table.t + 0.05, 7.0)
-    slap.heads[:, Head.SLAP] = np.where(CLOCKS == 5.5, 9, -9)
-    assert table.show(JAM, fingers=hand, landing=(0, 0), seconds=2).told[1:] == []
+    slap.heads[:, Head.SLAP] = np.where(clock == CLOCKS, 9, -9)
+    assert table.show(JAM, fingers=hand, landing=(0, 0), seconds=2).cards == cards
 
 
 def test_two_flips_by_one_lingering_arm_are_two():
