@@ -50,7 +50,8 @@ def make_scenes(seed: int, count: int, real_hands: Sequence[HandPhoto]) -> list[
                 faces = [photos.with_photo(rng, face) for face in faces]
             deck = [*faces[:5], back]
         if number % _SCENES_A_TABLE == 0:
-            table = photos.photo(rng, 256, 256) if real_hands and rng.random() < _PHOTO_SHARE else random_table(rng, 256)
+            is_photo = real_hands and rng.random() < _PHOTO_SHARE
+            table = photos.photo(rng, 256, 256) if is_photo else random_table(rng, 256)
         if number % _SCENES_A_LARGE_DECK == 0:
             faces, back = random_deck(rng, 3, size_px=330)
             large = [*faces, *faces[:2], back]
