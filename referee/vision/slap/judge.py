@@ -44,7 +44,7 @@ class SlapJudge:
         age_s, wait_s = shots.now - moment.t, min(_QUICK_S + hint.head_start_s, AFTER_S)
         with self._stopwatch.stage("mediapipe"):
             t = self._looked_t.setdefault(moment, moment.t)
-            hands = self._landmarks.follow(shots, t, pile, doubted=last)
+            hands = self._landmarks.follow(shots, t, pile)
         if not (last or age_s > wait_s):
             self._orders.prepare(shots, moment.t)
             return None

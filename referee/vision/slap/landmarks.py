@@ -75,8 +75,8 @@ class Landmarks:
         self._finder = HandFinder(max_hands=2, min_confidence=_LEAST_CONFIDENCE)
         self._poses = WeakKeyDictionary[Shot, tuple[Pose, ...]]()
 
-    def follow(self, shots: Shots, t: float, pile: Floats, *, doubted: bool) -> Followed:
-        """As far as the shots go, and back to the lunge if the slap is `doubted` or the networks are.
+    def follow(self, shots: Shots, t: float, pile: Floats) -> Followed:
+        """As far as the shots go, and back to the lunge if the networks are in doubt.
 
         Each shot is looked at once, so an early call saves time at the verdict.
         """
@@ -89,7 +89,7 @@ class Landmarks:
             return self._poses[shot]
 
         hands = Followed(at=poses(_DOWN_S), after=poses(_AFTER_S))
-        return replace(hands, before=poses(_BEFORE_S)) if hands.down and (doubted or hands.trust < 1) else hands
+        return replace(hands, before=poses(_BEFORE_S)) if hands.down and hands.trust < 1 else hands
 
     def close(self) -> None:
         self._finder.close()
