@@ -129,3 +129,15 @@ def test_the_results_outlast_the_referee(stage, page):
     stage.close()
     expect(page.get_by_text("The referee has stopped")).to_be_visible()
     expect(page.locator(".waiting")).to_have_count(0)
+
+
+def test_a_button_under_a_finger_keeps_its_meaning_when_another_appears_above_it(stage, page):
+    stage.open().seat(Ann=6, Bo=12)
+    stage.session.services.camera_input.close()
+    page.goto(stage.serve())
+    Finger(page).tap(re.compile("Players$"))
+    held = page.get_by_role("button", name="Next").element_handle()
+    stage.do("choose_camera", source="1")
+    expect(page.get_by_role("button", name="Warm up")).to_be_visible()
+    held.click()
+    assert page.get_by_role("heading", name=re.compile("Which cards|Warm-up")).inner_text() == "Which cards?"

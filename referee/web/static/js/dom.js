@@ -30,15 +30,18 @@ export function patch(parent, ...children) {
   });
 }
 
-function tidy(children) {
-  return children
-    .flat(Infinity)
-    .filter((child) => child || child === 0)
-    .map((child) => (typeof child === "object" ? child : String(child)));
+/** Each element notes its place as it was written, with those counted that are not shown. */
+function tidy(children, place = "") {
+  return children.flatMap((child, index) => {
+    if (Array.isArray(child)) return tidy(child, `${place}${index}.`);
+    if (!child && child !== 0) return [];
+    return typeof child === "object" ? { place: `${place}${index}`, ...child } : String(child);
+  });
 }
 
+/** With no key, an element is known by its place. So one that appears cannot take over its neighbour's button. */
 function identity(child) {
-  return typeof child === "string" ? "" : `${child.tag} ${child.props.class?.split(" ")[0]} ${child.props.key}`;
+  return typeof child === "string" ? "" : `${child.tag} ${child.props.class?.split(" ")[0]} ${child.props.key ?? `at ${child.place}`}`;
 }
 
 function create(child) {
