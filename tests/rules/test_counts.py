@@ -130,6 +130,12 @@ def test_one_card_after_the_win_changes_nothing_but_play_that_goes_on_does():
     assert ends(doubted(2, *sightings("Ann:nut Bo:yam Ann:egg Bo:jam", 30))) == "out:Bo win:Ann back_in:Bo"
 
 
+def test_a_loser_who_gathers_the_cards_after_the_win_is_not_back_in():
+    for script in ("Bo<", "Ann< +8 Bo<"):
+        game = doubted(2, *sightings(script, 30))
+        assert (ends(game), game.state.winners) == ("out:Bo win:Ann", ("Ann",))
+
+
 def test_a_late_observation_does_not_have_the_winner_named_twice():
     game = doubted(2)
     game.advance(30)

@@ -44,6 +44,12 @@ from tests.rules.script import TWO, counts, play, said, table
         # the penalty that the table asks for starts no count
         ("Ann:egg Cy!~0.9 Cy:muncher-1 Bo:muncher-2", "unsure muncher:Cy:2"),
         ("Ann:egg Bo!~0.9 Bo:jam Bo:ham~1~1 Cy:fig~1~1", "unsure"),
+        ("Ann:egg~1~1 Bo=Cy! Bo:muncher-2~1~1 Bo:jam~1~1", ""),
+        ("Ann:egg~0.9~1 Bo=Cy! Bo:muncher-2~1~1 Bo:jam~1~1", "unsure"),
+        # the Muncher's player has the pile, whether by the count or by a slap
+        ("Ann:muncher-1 Bo:thief Ann<", "muncher:Bo:1 takes:Ann"),
+        ("Ann:muncher-1 Bo:unknown Ann,Cy!", "muncher:Bo:1 takes:Ann"),
+        ("Ann:muncher-1 Bo:egg Ann!", "muncher:Bo:1 munched:Ann"),
         # what went unseen before the pile was taken says nothing of the next
         ("Ann:thief Bo! ... Bo< Bo:egg Cy!", "thief:Bo slip_slap:Cy"),
         # counts

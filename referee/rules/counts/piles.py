@@ -64,16 +64,16 @@ def after_slip(belief: Belief, name: str, *, under: bool) -> Belief:
     return belief.branched(branches)
 
 
-def after_open_slap(belief: Belief, hands: Sequence[str], suspect: str | None) -> Belief:
-    """The slap is left to the table, which may fine the `suspect`."""
-    branches = Branches()
+def after_open_slap(belief: Belief, hands: Sequence[str], *, may_be_slip: bool = False) -> Belief:
+    """The slap is left to the table. Any of the `hands` may have been first."""
+    branches, unseen = Branches(), _NOT_HEEDED_IF_EXACT if belief.exact else _TAKE_UNSEEN
     for guess in belief.guesses:
         branches.add(guess.copy())
-        if suspect and guess.cards[suspect] and not guess.turns.offenders and (fined := branches.fork(guess, _FINED)):
-            fined.turns = fined.turns._replace(offenders=(suspect,))
-            branches.add(fined)
-        for name in [suspect] if suspect else hands:
-            unseen = _NOT_HEEDED_IF_EXACT if belief.exact else _TAKE_UNSEEN
+        for name in hands:
+            may_pay = may_be_slip and guess.cards[name] and not guess.turns.offenders
+            if may_pay and (fined := branches.fork(guess, _FINED)):
+                fined.turns = fined.turns._replace(offenders=(name,))
+                branches.add(fined)
             _give(branches, guess, name, unseen * _may_win(belief, guess, name))
     return replace(belief.branched(branches), wrong_taker=_NOT_HEEDED)
 

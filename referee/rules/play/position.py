@@ -255,10 +255,11 @@ class Position:
         self.quiet_since_s = self.now_s
         self.say(call, name, cards, t=t, head_start=head_start)
 
-    def munch(self, *, taken: bool = False) -> None:
-        """Ends a Muncher's count in its player's favour."""
+    def munch(self, *, taken: bool = False, may_be_slapped: bool = False) -> None:
+        """Ends a Muncher's count in its player's favour. If they may have won it by a slap, it only says who has it."""
         if self.debt:
-            self.award(self.debt.player, "munched", after_munch(self.belief, self.debt.player), taken=taken)
+            call = "takes" if may_be_slapped else "munched"
+            self.award(self.debt.player, call, after_munch(self.belief, self.debt.player), taken=taken)
 
     def follow_count(self, count: int = 0) -> None:
         """Brings the Muncher's count up to date with the belief. A new Muncher asks for `count`."""

@@ -47,7 +47,7 @@ def judge_slap(position: Position, slap: Slap) -> None:
         _time_hands(position, slap)
         _judge_good_slap(position, slap, pattern, first, winner, hands)
     elif first and first == gatherer:
-        position.munch()
+        position.munch(may_be_slapped=position.might_be_good)
     elif position.might_be_good or (first and position.pile.might_be_munched_by(first)):
         _leave_to_the_table(position, slap, first, hands)
     elif position.now_s <= position.grace_ends_s:
@@ -65,6 +65,8 @@ def judge_slap(position: Position, slap: Slap) -> None:
                 _penalise(position, offender)
         if first:
             position.expect_penalty(first, said=True)
+        elif not (all_pay or position.belief.exact):  # the table may know whose hand it was
+            position.belief = after_open_slap(position.belief, hands, may_be_slip=True)
 
 
 def judge_shout(position: Position, shout: Shout) -> None:
@@ -108,7 +110,7 @@ def judge_take(position: Position, take: Take) -> None:
     if position.started_s is None:
         put_left_overs_aside(position)
         return
-    if position.time_up and not claim:
+    if (position.time_up and not claim) or _is_clearing_up(position, take):
         return
     position.note_play(gathering=True)
     if isinstance(claim, AwaitingShout):
@@ -123,6 +125,13 @@ def judge_take(position: Position, take: Take) -> None:
         take_pile(position, debt.player)
     elif position.best.pile:
         position.claim = Disputed(position.now_s, None, gone=True, slapped=False)
+
+
+def _is_clearing_up(position: Position, take: Take) -> bool:
+    """Anybody may gather the cards for the next deal. A loser who still has some shows it by flipping."""
+    is_open = isinstance(position.claim, Awarded) and not position.claim.taken
+    is_seen = not (isinstance(take, RuledTake) or position.belief.exact)
+    return bool(position.winners) and take.player not in position.winners and is_seen and not is_open
 
 
 def take_pile(position: Position, name: str) -> None:
@@ -150,7 +159,7 @@ def _hand_over(position: Position, name: str, belief: Belief) -> None:
         position.belief, claim.taken = belief, True
     elif question and question.kind != "unsure":
         _win(position, name, "takes", position.t, belief, taken=True)
-    elif debt and debt.player == name and (debt.closes_s or not (question or position.pattern)):
+    elif debt and debt.player == name and not position.pattern and (debt.closes_s or not question):
         # A count in doubt is borne out by the take, but it was settled when its pile closed.
         closed_s = position.now_s if question or not top else debt.closes_s or top[0].landed_s + MUNCH_WAIT_S
         position.award(name, "munched", belief, t=round(position.t - max(0, position.now_s - closed_s), 6), taken=True)
@@ -207,7 +216,7 @@ def _judge_good_slap(
         _dispute(position, Question("unsure", slap.t, hands), None)
     elif winner and not position.check.trusts("hands"):
         position.claim = Disputed(position.now_s, Question("tie", slap.t, hands))
-        position.belief = after_open_slap(position.belief, position.table.order, None)
+        position.belief = after_open_slap(position.belief, position.table.order)
         position.say("who_first", t=slap.t, pattern=pattern)
     elif position.needs_shout and hands:
         position.claim = wait = await_shout(slap, position.now_s, winner, position.head_starts_ms(hands))
@@ -226,7 +235,7 @@ def _leave_to_the_table(position: Position, slap: Slap, first: str | None, hands
     is_asked = not (untold and position.untold_explained)
     position.untold_explained |= untold
     position.claim = Disputed(position.now_s, Question("unsure", slap.t, hands) if is_asked else None)
-    position.belief = after_open_slap(position.belief, hands, first)
+    position.belief = after_open_slap(position.belief, (first,) if first else hands, may_be_slip=True)
     if is_asked:
         position.say("unsure", t=slap.t)
 
@@ -240,7 +249,7 @@ def _dispute(
     head_start: bool = False,
 ) -> None:
     position.claim = Disputed(position.now_s if since_s is None else since_s, question)
-    position.belief = after_open_slap(position.belief, question.hands, None)
+    position.belief = after_open_slap(position.belief, question.hands)
     position.say(question.kind, player, t=question.t, head_start=head_start)
 
 
