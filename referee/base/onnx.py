@@ -1,4 +1,4 @@
-"""Runs our own networks."""
+"""Runs networks with ONNX Runtime."""
 
 from pathlib import Path
 
@@ -12,19 +12,24 @@ from referee.base.language import tr
 onnxruntime.disable_telemetry_events()
 
 
+def open_network(model: str | bytes, *, fixed_size: bool = True) -> onnxruntime.InferenceSession:
+    """On one thread: the other core is for capture and the page."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    options.enable_cpu_mem_arena = False  # each network would keep its own, 20 MB in all, and be no faster
+    options.enable_mem_pattern = fixed_size  # or memory is kept for every size of input
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
 class Network:
-    """A network with one input, on one thread: the other core is for capture, the voice and the page."""
+    """One of ours, with one input."""
 
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise SetupError(tr("The model {path} is missing. Install the referee again.", path=path))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        options.enable_cpu_mem_arena = False  # each network would keep its own, 20 MB in all, and be no faster
         try:
-            # Given as bytes, so that any path will do on Windows.
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+            self._session = open_network(path.read_bytes())  # as bytes, so that any path will do on Windows
         except Exception as error:  # ONNX Runtime's errors share no narrower class.
             raise SetupError(
                 tr("The model {path} does not load ({error}). Install the referee again.", path=path, error=error)

@@ -35,21 +35,16 @@ class Piper:
 
     def __init__(self, files: tuple[Path, Path] | None = None) -> None:
         try:
-            import onnxruntime
             from piper import PiperConfig, PiperVoice
             from piper.phonemize_espeak import ESPEAK_DATA_DIR
+
+            from referee.base.onnx import open_network
         except (ImportError, OSError) as error:
             raise SetupError(tr("piper does not load ({error}). Install the referee again.", error=error)) from error
         espeak_data = _name_for_espeak(ESPEAK_DATA_DIR)
         settings, network = files or map(fetch, voice_files())
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        # Every sentence has its own length, so memory that is kept for the next one only piles up.
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         try:
-            session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
+            session = open_network(str(network), fixed_size=False)
             config = PiperConfig.from_dict(json.loads(settings.read_bytes()))
             self._voice = PiperVoice(session, config, espeak_data_dir=espeak_data)
             self("Go.")  # much of piper loads only now
