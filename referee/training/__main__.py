@@ -58,7 +58,7 @@ def arms(
 
 @app.command()
 def moments(
-    folder: Folder, hands: Hands, clips: Clips = 400, steps: Count = 4500, out: Path = MODELS / "moments.onnx"
+    folder: Folder, hands: Hands, clips: Clips = 600, steps: Count = 6000, out: Path = MODELS / "moments.onnx"
 ) -> None:
     """Film short games, and train the network that notices cards, slaps and takes."""
     from referee.training.moments.train import rebuild
@@ -68,7 +68,7 @@ def moments(
 
 @app.command()
 def order(
-    folder: Folder, hands: Hands, clips: Clips = 700, steps: Count = 5000, out: Path = MODELS / "order.onnx"
+    folder: Folder, hands: Hands, clips: Clips = 1200, steps: Count = 7000, out: Path = MODELS / "order.onnx"
 ) -> None:
     """Film slaps, and train the network that says which hand was first."""
     from referee.training.order.train import rebuild

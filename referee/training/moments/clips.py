@@ -96,9 +96,16 @@ def random_recipe(seed: int, hands: Path | None = None) -> Recipe:
     )
 
 
+def _with_more_slaps(recipe: Recipe) -> Recipe:
+    """Most of them by one hand, and many gentle, or the network takes only a race for a slap."""
+    habits, styles = recipe.habits, recipe.styles
+    habits = replace(habits, patterns=habits.patterns + 0.1, slips=habits.slips + 0.25, hands=(0.3, 0.5, 0.2))
+    return replace(recipe, habits=habits, styles=styles + Styles((), ("soft", "pat", "arc"), ()))
+
+
 def film_clip(seed: int, folder: Path, hands: Path | None) -> None:
     """Writes SEED.mp4 and then SEED.json. The lens is as badly aimed and sized as it can be in play."""
-    rng, clip = np.random.default_rng([seed, 2]), plan(random_recipe(seed, hands))
+    rng, clip = np.random.default_rng([seed, 2]), plan(_with_more_slaps(random_recipe(seed, hands)))
     view_m = SPAN_WIDTHS * 0.95 * float(np.sqrt(np.prod(clip.art.size_m)) * np.exp(rng.normal(0, 0.1)))
     close = replace(
         clip.recipe, size=(_SIDE_PX, _SIDE_PX), view_m=(view_m, view_m), distance=(1.2, 2.6), off_centre_m=0.028

@@ -36,6 +36,7 @@ _CLOSE_CALLS: dict[str, Any] = {
     "tap": 0.5,
     "gestures": {"flinch": 1},
 }
+_MIXED_AGES = (0.6, 1.15)  # sizes of hands: a parent's can hide all of a small child's
 _DECOYS = 2  # gestures in a clip, which are filmed like slaps, as is one flip
 
 
@@ -63,7 +64,8 @@ def slaps_recipe(seed: int, hands: Path | None = None) -> Recipe:
     if seed >= _FIRST_CLOSE_SEED:
         habits = replace(habits, **_CLOSE_CALLS)
     fps = int(rng.choice([30, 24, 20], p=(0.82, 0.12, 0.06)))
-    return replace(recipe, dealt=False, seconds=60, slaps=9, habits=habits, fps=fps, mishaps=())
+    sizes = _MIXED_AGES if rng.random() < 0.5 else recipe.sizes
+    return replace(recipe, dealt=False, seconds=60, slaps=9, habits=habits, sizes=sizes, fps=fps, mishaps=())
 
 
 def film_clip(seed: int, folder: Path, hands: Path | None) -> None:
