@@ -53,7 +53,7 @@ class SlapJudge:
         if touch < (0.5 if last else SURE):
             return None
         heaped = _is_heap(shots.nearest(moment.t + _HEAPED_S))
-        if (verdict := decide(moment, order, hands, seating, self._weights, heaped=heaped)) is None:
+        if (verdict := decide(moment, order, hands, seating, self._weights, heaped=heaped, touch=touch)) is None:
             return None
         slap = replace(verdict.slap, touch_confidence=touch)
         # The hand that counts may still be on its way, behind that of a player who is out.

@@ -6,7 +6,7 @@ import numpy as np
 
 from referee.base.arrays import Floats
 from referee.base.language import later
-from referee.rules.doubt import NAMED
+from referee.rules.doubt import NAMED, is_sure
 from referee.rules.observations import Slap
 from referee.rules.seats import clock_gap_hours
 from referee.vision.closeup.moments import Moment
@@ -30,9 +30,19 @@ class Verdict:
 
 
 def decide(
-    moment: Moment, order: Order, hands: Followed, seating: Seating, weights: Weights, *, heaped: bool
+    moment: Moment,
+    order: Order,
+    hands: Followed,
+    seating: Seating,
+    weights: Weights,
+    *,
+    heaped: bool,
+    touch: float = 1.0,
 ) -> Verdict | None:
-    """None if there are no seats for the hands to belong to. They are `heaped` if one plainly lies under another."""
+    """None if there are no seats for the hands to belong to. They are `heaped` if one plainly lies under another.
+
+    `touch` is the chance that the first had come down. One that was hovering may have been beaten by a later one.
+    """
     sides = (_near(pose) * (2 * pose.left - 1) * _SIDE_ODDS for pose in hands.down)
     lefts = order.heads[:, Head.LEFT] + sum(sides, 0.0)
     owners = seating.owners(order.sectors, lefts, False)
@@ -67,7 +77,7 @@ def decide(
         lags_ms=(0.0, *lags_ms),
         spreads_ms=(0.0, *(1000 * order.spread_s(sector) for sector in rivals.values())),
     )
-    if confidence >= NAMED:
+    if confidence >= NAMED and (is_sure(touch) or not rivals):
         slap = replace(slap, order_confidence=_later_chance(order, lefts, seating, first) if rivals else None)
     elif rivals:
         slap = replace(slap, player=None, reason=later("too close to call"))

@@ -22,7 +22,7 @@ def pose(sector, masked=1.0):
     return Pose(0.1, (0.2, 0.2), 1, False, sector / 2, masked)
 
 
-def verdict(ordered, noticed, hands=NO_HANDS, lags=((ANN, 0), (BO, 0.6)), heaped=True, tied=-20):
+def verdict(ordered, noticed, hands=NO_HANDS, lags=((ANN, 0), (BO, 0.6)), heaped=True, tied=-20, touch=1.0):
     """The first two are each network's log-odds for Ann against Bo."""
     order, moment = Order(np.full((SECTORS, len(Head)), -20.0)), Moment("slap", 1.0)
     moment.heads[:, heads.Head.SLAP] = -20
@@ -30,7 +30,8 @@ def verdict(ordered, noticed, hands=NO_HANDS, lags=((ANN, 0), (BO, 0.6)), heaped
     order.heads[[ANN, BO], Head.FIRST], moment.heads[[ANN, BO], heads.Head.SLAP] = (ordered, 0), (noticed, 0)
     for sector, lag in lags:
         order.heads[sector, [Head.TOUCHED, Head.LAG]] = 5, lag
-    return decide(moment, order, hands, Seating(parse_seats("Ann@6,Bo@10,Cy@2")), Weights(), heaped=heaped).slap
+    seating = Seating(parse_seats("Ann@6,Bo@10,Cy@2"))
+    return decide(moment, order, hands, seating, Weights(), heaped=heaped, touch=touch).slap
 
 
 def test_a_plain_first_hand_is_named_with_its_rival_and_margin():
@@ -58,6 +59,11 @@ def test_a_slight_chance_of_a_dead_heat_is_a_tie_unless_the_second_hand_is_plain
     cases = ((0.1, False), (0.6, False), (0.1, True))
     said = [verdict(8, 8, lags=((ANN, 0), (BO, lag)), heaped=heaped, tied=-4).player for lag, heaped in cases]
     assert said == [None, "Ann", "Ann"]
+
+
+def test_a_hand_that_may_have_hovered_beats_no_other():
+    raced, alone = verdict(8, 8, touch=0.93), verdict(8, 8, lags=((ANN, 0),), heaped=False, touch=0.93)
+    assert (raced.player, raced.order, alone.player) == (None, ("Ann", "Bo"), "Ann")
 
 
 def test_hands_within_a_frame_are_told_apart_if_they_cannot_have_tied():
