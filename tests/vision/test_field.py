@@ -169,7 +169,7 @@ def logged(folder, kind):
     return [line for line in map(json.loads, (folder / "log.jsonl").read_text().splitlines()) if line["type"] == kind]
 
 
-@pytest.mark.parametrize(("start_t", "gaps"), [(0, []), (CARDS[1]["t"] - 0.15, ["hidden pile"])])
+@pytest.mark.parametrize(("start_t", "gaps"), [(0, []), (CARDS[1]["t"] - 0.25, ["hidden pile"])])
 def test_a_pile_that_is_first_seen_under_a_hand_may_hold_more_than_was_seen(frames, watch, tmp_path, start_t, gaps):
     watch((t, image) for t, image in frames if t >= start_t)
     assert [gap["reason"] for gap in logged(tmp_path, "gap")] == gaps

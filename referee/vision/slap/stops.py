@@ -41,8 +41,10 @@ class Stops:
         return [Moment("slap", t, RAISED_ODDS, raised=True) for t in unexplained]
 
     def _is_explained(self, t: float) -> bool:
+        """A hand that the arm network does not see passes for a card that lands."""
+        has_arm = area(self._shots.nearest(t).arm) > _COVERING_AREA
         return any(
-            (moment.kind == "card" and abs(moment.t - t) < _SAME_CARD_S and moment.odds > PLAIN_ODDS)
+            (moment.kind == "card" and has_arm and abs(moment.t - t) < _SAME_CARD_S and moment.odds > PLAIN_ODDS)
             or (moment.kind == "slap" and abs(moment.t - t) < _SAME_SLAP_S and moment.odds > 0)
             for moment in self._noticed
         )
